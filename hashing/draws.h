@@ -1,0 +1,59 @@
+// The source of a filter's draws: a strategy bound to a seed and to the ranges
+// that a layout names. Kernels read it through draw_sources-inl.h.
+
+#ifndef BLOOMLAB_HASHING_DRAWS_H_
+#define BLOOMLAB_HASHING_DRAWS_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "bloomlab/hashing/hash.h"
+#include "bloomlab/hashing/strategy.h"
+#include "bloomlab/hashing/target.h"
+
+namespace bloomlab {
+
+// What a layout asks of each key.
+struct DrawRanges {
+  uint64_t blocks;     // One draw from [0, blocks), unless this is 0,
+  uint64_t positions;  // and k draws from [0, positions).
+  int k;
+};
+
+class Draws {
+ public:
+  Draws(const Strategy& strategy, uint64_t seed, const DrawRanges& ranges,
+        const Target& target);
+
+  // `remix` over these ranges for integer keys that are hashes already.
+  static Draws OfHashes(const DrawRanges& ranges, const Target& target);
+
+  const Strategy& strategy() const { return strategy_; }
+  uint64_t seed() const { return seed_; }
+  const DrawRanges& ranges() const { return ranges_; }
+  const Target& target() const { return *target_; }
+
+  // `remix` only: the key's one hash, stretched to 64 bits if it is narrower.
+  const HashFunction& hash() const { return functions_.front(); }
+
+  // The other schemes: the block, and the draws in [0, positions). Of those,
+  // `seeded` has k; `double` and `enhanced` have two, a and b.
+  const HashFunction& block() const { return functions_.back(); }
+  const HashFunction& position(int i) const { return functions_[i]; }
+
+  // Where `remix` can find an integer key's hash without calling hash().
+  enum class Shortcut : uint8_t { kNone, kKeyIsHash, kXxh3 };
+  Shortcut shortcut() const { return shortcut_; }
+
+ private:
+  Strategy strategy_;
+  uint64_t seed_;
+  DrawRanges ranges_;
+  const Target* target_;
+  std::vector<HashFunction> functions_;
+  Shortcut shortcut_ = Shortcut::kNone;
+};
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_HASHING_DRAWS_H_

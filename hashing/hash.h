@@ -1,0 +1,104 @@
+// Hash families and their registry.
+//
+//   const Hash* xxh3 = *FindHash("xxh3");
+//   HashFunction function = xxh3->bind(/*seed=*/42, Targets().front());
+//   function(keys, hashes.data());
+//
+// A hash of your own, usable by its name from then on:
+//
+//   RegisterHash(MakeHash("mine", [](uint64_t seed, std::string_view key) {
+//     return MyHash(key.data(), key.size(), seed);
+//   }));
+
+#ifndef BLOOMLAB_HASHING_HASH_H_
+#define BLOOMLAB_HASHING_HASH_H_
+
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "bloomlab/hashing/key_batch.h"
+#include "bloomlab/hashing/target.h"
+
+namespace bloomlab {
+
+static_assert(std::endian::native == std::endian::little,
+              "bloomlab needs a little-endian machine");
+
+// Writes one value for each key of a batch of any size. Thread-safe.
+using HashFunction = std::function<void(KeyBatch keys, uint64_t* values)>;
+
+struct Hash {
+  std::string name = {};
+  std::string summary = {};  // One line, for `bloomlab list`.
+  int bits = 64;             // Values lie in [0, 2^bits).
+  bool stable =
+      true;  // The same values in every process and on every platform.
+
+  // The member of the family that a seed selects. Empty for a family that
+  // gives draws directly.
+  std::function<HashFunction(uint64_t seed, const Target& target)> bind = {};
+
+  // For the division families, whose primes depend on the range: function i
+  // draws from [0, ranges[i]), using the low `hash_bits` bits of its residue.
+  std::function<std::vector<HashFunction>(uint64_t seed,
+                                          std::span<const uint64_t> ranges,
+                                          int hash_bits, const Target& target)>
+      bind_draws = {};
+
+  // Such a family has `seeded` as its only scheme.
+  bool gives_draws() const { return !bind; }
+};
+
+// The built-in families, the default first, then those registered since.
+// The pointers stay valid for the life of the process.
+std::vector<const Hash*> Hashes();
+absl::StatusOr<const Hash*> FindHash(std::string_view name);
+
+// Fails if the name is taken, or is not 1 to 32 letters, digits and "-_.".
+absl::StatusOr<const Hash*> RegisterHash(Hash hash);
+
+// The 8 little-endian bytes as which hashes of bytes see an integer key.
+inline std::string_view BytesOf(const uint64_t& key) {
+  return {reinterpret_cast<const char*>(&key), sizeof(key)};
+}
+
+// A family from a thread-safe `uint64_t functor(uint64_t seed, string_view
+// key)`. Integers go to `functor(seed, uint64_t key)` if there is one, and are
+// otherwise hashed as BytesOf(key).
+template <class Functor>
+Hash MakeHash(std::string name, Functor functor, int bits = 64,
+              bool stable = true) {
+  auto bind = [functor](uint64_t seed, const Target&) -> HashFunction {
+    return [functor, seed](KeyBatch keys, uint64_t* values) {
+      if (keys.has_strings()) {
+        for (std::string_view key : keys.strings()) {
+          *values++ = functor(seed, key);
+        }
+        return;
+      }
+      for (const uint64_t& key : keys.integers()) {
+        if constexpr (std::invocable<const Functor&, uint64_t, uint64_t>) {
+          *values++ = functor(seed, key);
+        } else {
+          *values++ = functor(seed, BytesOf(key));
+        }
+      }
+    };
+  };
+  return {.name = std::move(name),
+          .summary = "supplied by the user",
+          .bits = bits,
+          .stable = stable,
+          .bind = bind};
+}
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_HASHING_HASH_H_
