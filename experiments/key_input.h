@@ -1,0 +1,43 @@
+// Opens the keys that a user names, in the same way for every command.
+// cli/key_flags.h adds the flags that fill KeyOptions.
+
+#ifndef BLOOMLAB_EXPERIMENTS_KEY_INPUT_H_
+#define BLOOMLAB_EXPERIMENTS_KEY_INPUT_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "bloomlab/bench/file_keys.h"
+#include "bloomlab/bench/key_census.h"
+#include "bloomlab/bench/key_reader.h"
+#include "bloomlab/bench/key_source.h"
+
+namespace bloomlab {
+
+// How to read key files. Empty means not given.
+struct KeyOptions {
+  std::string type = {};    // --key-type: text, u64 or binary.
+  std::string column = {};  // --column: of a CSV, TSV or Parquet table.
+};
+
+// A file or "-", to be streamed.
+absl::StatusOr<KeyReader> OpenKeyReader(const std::string& path,
+                                        const KeyOptions& options);
+
+struct OpenedKeys {
+  std::shared_ptr<const KeySource> source;
+  std::optional<KeySummary> file;  // Empty for a generator.
+};
+
+// A generator's name, a file or "-". A file's summary goes to standard error,
+// and a sample of at most `max_keys` of its keys stays in memory.
+absl::StatusOr<OpenedKeys> OpenKeys(const std::string& name,
+                                    const KeyOptions& options,
+                                    uint64_t max_keys = kDefaultSampleKeys);
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_EXPERIMENTS_KEY_INPUT_H_
