@@ -5,3 +5,16 @@ find_package(ZLIB REQUIRED GLOBAL)
 bloomlab_component(bench)
 target_link_libraries(bloomlab_bench PUBLIC
   bloomlab::filters benchmark::benchmark nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
+# What a manifest says of the build.
+find_package(hwy CONFIG REQUIRED)
+find_package(absl CONFIG REQUIRED)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)
+set(build_info "${CMAKE_CURRENT_BINARY_DIR}/build_info.cc")
+configure_file(build_info.cc.in "${build_info}.in" @ONLY)
+add_custom_target(bloomlab_build_info BYPRODUCTS "${build_info}" VERBATIM
+  COMMENT "Reading the commit"
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}" "-DIN=${build_info}.in"
+          "-DOUT=${build_info}" -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake")
+target_sources(bloomlab_bench PRIVATE "${build_info}")
