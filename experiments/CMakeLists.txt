@@ -11,3 +11,5 @@ add_executable(bloomlab ${cli_sources})
 set_target_properties(bloomlab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(bloomlab PRIVATE bloomlab::experiments CLI11::CLI11)
 bloomlab_warnings(bloomlab)
+
+include("${PROJECT_SOURCE_DIR}/cmake/Python.cmake")
