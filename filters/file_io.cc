@@ -1,0 +1,129 @@
+#include "bloomlab/filters/file_io.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <string>
+#include <system_error>
+
+#include "bloomlab/hashing/status.h"
+
+namespace bloomlab {
+namespace {
+
+namespace fs = std::filesystem;
+
+absl::Status CannotWrite(const fs::path& path, int error) {
+  return absl::ErrnoToStatus(error, "cannot write " + path.string());
+}
+
+absl::Status Exists(const fs::path& path) {
+  return absl::AlreadyExistsError(path.string() + " exists already");
+}
+
+fs::path FolderOf(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+// These return 0 or an errno.
+
+int WriteAll(int file, std::initializer_list<std::string_view> parts) {
+  for (std::string_view part : parts) {
+    while (!part.empty()) {
+      const ssize_t written = write(file, part.data(), part.size());
+      if (written < 0 && errno != EINTR) return errno;
+      if (written > 0) part.remove_prefix(written);
+    }
+  }
+  return 0;
+}
+
+int WriteDirectly(const fs::path& path,
+                  std::initializer_list<std::string_view> parts) {
+  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (file < 0) return errno;
+  const int error = WriteAll(file, parts);
+  close(file);
+  return error;
+}
+
+// The draft takes the permissions of the file that it will replace.
+int WriteDraft(const fs::path& draft, const fs::path& destination,
+               std::initializer_list<std::string_view> parts) {
+  const int file =
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) return errno;
+  if (struct stat old = {}; stat(destination.c_str(), &old) == 0) {
+    fchmod(file, old.st_mode);
+  }
+  int error = WriteAll(file, parts);
+  if (error == 0 && fsync(file) != 0) error = errno;
+  if (close(file) != 0 && error == 0) error = errno;
+  return error;
+}
+
+int Publish(const fs::path& draft, const fs::path& path, IfExists if_exists) {
+  if (if_exists == IfExists::kFail) {
+    // Unlike a rename, a link cannot replace a file that has just appeared.
+    // File systems without links still rename.
+    if (link(draft.c_str(), path.c_str()) == 0) return 0;
+    if (errno == EEXIST) return errno;
+  }
+  return rename(draft.c_str(), path.c_str()) == 0 ? 0 : errno;
+}
+
+}  // namespace
+
+absl::Status CheckWritable(const fs::path& path, IfExists if_exists) {
+  if (path.empty()) return BadInput("the output's name is empty");
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (fs::is_directory(status)) return CannotWrite(path, EISDIR);
+  if (fs::is_other(status)) return absl::OkStatus();
+  if (fs::exists(status) && if_exists == IfExists::kFail) return Exists(path);
+  if (access((FolderOf(path) / ".").c_str(), W_OK) != 0) {
+    return CannotWrite(path, errno);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteFile(const fs::path& path,
+                       std::initializer_list<std::string_view> parts,
+                       IfExists if_exists) {
+  BLOOMLAB_RETURN_IF_ERROR(CheckWritable(path, if_exists));
+  std::error_code failure;
+  if (fs::is_other(path, failure)) {
+    const int error = WriteDirectly(path, parts);
+    return error == 0 ? absl::OkStatus() : CannotWrite(path, error);
+  }
+  // A symbolic link stays, and its target is replaced.
+  const fs::path destination = fs::weakly_canonical(path, failure);
+  if (failure) return CannotWrite(path, failure.value());
+  const fs::path draft =
+      FolderOf(destination) / absl::StrFormat(".bloomlab-%d-%08x.tmp", getpid(),
+                                              std::random_device()());
+  int error = WriteDraft(draft, destination, parts);
+  if (error == 0) error = Publish(draft, destination, if_exists);
+  unlink(draft.c_str());
+  if (error == EEXIST) return Exists(path);
+  return error == 0 ? absl::OkStatus() : CannotWrite(path, error);
+}
+
+absl::StatusOr<std::ifstream> OpenForReading(const fs::path& path) {
+  std::error_code ignored;
+  const bool is_folder = fs::is_directory(path, ignored);
+  std::ifstream file(path, std::ios::binary);
+  if (file && !is_folder) return file;
+  return absl::ErrnoToStatus(is_folder ? EISDIR : errno,
+                             "cannot read " + path.string());
+}
+
+absl::Status Prefixed(std::string_view name, const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), absl::StrFormat("%s: %s", name, status.message())};
+}
+
+}  // namespace bloomlab

@@ -1,0 +1,39 @@
+// Files that are written whole or not at all, and opened with a clear reason
+// when they cannot be.
+
+#ifndef BLOOMLAB_FILTERS_FILE_IO_H_
+#define BLOOMLAB_FILTERS_FILE_IO_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <initializer_list>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace bloomlab {
+
+enum class IfExists : uint8_t { kFail, kReplace };
+
+// Says ahead of a long job whether WriteFile would be refused. The code is
+// kAlreadyExists where kReplace would help.
+absl::Status CheckWritable(const std::filesystem::path& path,
+                           IfExists if_exists);
+
+// Writes the parts to a file beside `path`, syncs it and renames it, so that a
+// reader, a crash or a full disk meets either the old file or the new one. A
+// pipe or a device is written directly.
+absl::Status WriteFile(const std::filesystem::path& path,
+                       std::initializer_list<std::string_view> parts,
+                       IfExists if_exists);
+
+absl::StatusOr<std::ifstream> OpenForReading(const std::filesystem::path& path);
+
+// The same status, with its message after "name: ".
+absl::Status Prefixed(std::string_view name, const absl::Status& status);
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_FILTERS_FILE_IO_H_

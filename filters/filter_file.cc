@@ -1,0 +1,212 @@
+#include "bloomlab/filters/filter_file.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "absl/strings/escaping.h"
+#include "bloomlab/filters/stored_bits.h"
+#include "bloomlab/hashing/status.h"
+
+#define XXH_INLINE_ALL
+#include "xxhash.h"
+
+namespace bloomlab {
+namespace {
+
+// As in PNG's signature, the high bit and the line end show a transfer as text.
+constexpr std::array<char, 8> kMagic = {'\x89', 'B', 'L',  'O',
+                                        'O',    'M', '\r', '\n'};
+constexpr uint32_t kVersion = 1;
+
+// Stored as it lies in memory. Names are padded with zero bytes.
+struct Header {
+  std::array<char, 8> magic;
+  uint32_t version;
+  KeyKind key_kind;
+  uint8_t hash_bits;
+  uint16_t k;
+  uint64_t num_bits;
+  uint64_t seed;
+  uint64_t num_keys;
+  std::array<char, 16> layout;
+  std::array<char, 16> scheme;
+  std::array<char, 32> hash;
+  uint64_t hashing_checksum;
+  uint64_t bits_checksum;
+  uint64_t header_checksum;  // Of all that is above.
+};
+static_assert(sizeof(Header) == 128 &&
+              std::has_unique_object_representations_v<Header>);
+
+std::string_view BytesOf(const Header& header) {
+  return {reinterpret_cast<const char*>(&header), sizeof(header)};
+}
+
+uint64_t Checksum(std::string_view bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+uint64_t HeaderChecksum(const Header& header) {
+  return Checksum(BytesOf(header).substr(0, offsetof(Header, header_checksum)));
+}
+
+// Of the bits of some fixed keys. A name does not prove that a user's hash is
+// still the function that built the file.
+uint64_t HashingChecksum(const Filter& filter) {
+  constexpr std::array<uint64_t, 2> kIntegers = {1, 0xfedcba9876543210};
+  constexpr std::array<std::string_view, 2> kStrings = {
+      "key", "https://example.com/caf\xc3\xa9/0123456789"};
+  std::string bytes;
+  for (const KeyBatch keys : {KeyBatch(kIntegers), KeyBatch(kStrings)}) {
+    for (const std::vector<uint64_t>& bits : filter.BitsOf(keys)) {
+      for (const uint64_t bit : bits) bytes += bloomlab::BytesOf(bit);
+    }
+  }
+  return Checksum(bytes);
+}
+
+template <size_t kSize>
+void SetName(std::array<char, kSize>& field, std::string_view name) {
+  name.copy(field.data(), kSize);
+}
+
+// Escaped, since an unknown name is shown to the user.
+template <size_t kSize>
+std::string GetName(const std::array<char, kSize>& field) {
+  return absl::CHexEscape(
+      std::string(field.begin(), std::find(field.begin(), field.end(), '\0')));
+}
+
+absl::StatusOr<Header> MakeHeader(const Filter& filter,
+                                  const FilterNotes& notes) {
+  const Strategy& strategy = filter.strategy();
+  BLOOMLAB_RETURN_IF_ERROR(CheckSavable(*strategy.hash));
+  if (notes.num_keys > kMaxKeys) {
+    return BadInput("N = %d is above the limit of 2^40 keys", notes.num_keys);
+  }
+  Header header = {};
+  header.magic = kMagic;
+  header.version = kVersion;
+  header.key_kind = notes.key_kind;
+  header.hash_bits = static_cast<uint8_t>(strategy.hash_bits);
+  header.k = static_cast<uint16_t>(filter.k());
+  header.num_bits = filter.num_bits();
+  header.seed = filter.seed();
+  header.num_keys = notes.num_keys;
+  SetName(header.layout, filter.layout().name);
+  SetName(header.scheme, SchemeName(strategy.scheme));
+  SetName(header.hash, strategy.hash->name);
+  header.hashing_checksum = HashingChecksum(filter);
+  header.bits_checksum = Checksum(StoredBits(filter));
+  header.header_checksum = HeaderChecksum(header);
+  return header;
+}
+
+absl::Status Damaged(std::string_view reason) {
+  return absl::DataLossError(
+      absl::StrFormat("the file is damaged: %s", reason));
+}
+
+absl::StatusOr<Header> ReadHeader(std::istream& in) {
+  Header header = {};
+  in.read(reinterpret_cast<char*>(&header), sizeof(header));
+  const auto size = static_cast<size_t>(in.gcount());
+  if (size == 0) return absl::DataLossError("the file is empty");
+  if (!std::equal(kMagic.begin(),
+                  kMagic.begin() + std::min(size, kMagic.size()),
+                  header.magic.begin())) {
+    return BadInput("not a bloomlab filter file");
+  }
+  // A later version may have another header, so this comes before the rest.
+  if (header.version > kVersion) {
+    return absl::UnimplementedError(absl::StrFormat(
+        "the file has format version %d, newer than this bloomlab's %d",
+        header.version, kVersion));
+  }
+  if (size < sizeof(header)) {
+    return absl::DataLossError("the file is cut short within its header");
+  }
+  if (header.header_checksum != HeaderChecksum(header)) {
+    return Damaged("its header fails the checksum");
+  }
+  if (header.version != kVersion || header.key_kind > KeyKind::kIntegers ||
+      header.num_keys > kMaxKeys) {
+    return Damaged("its header holds an impossible value");
+  }
+  return header;
+}
+
+absl::Status CheckContents(const Filter& filter, const Header& header) {
+  if (Checksum(StoredBits(filter)) != header.bits_checksum) {
+    return Damaged("its bits fail the checksum");
+  }
+  if (const uint64_t end = filter.num_bits();
+      end % 64 != 0 && filter.words()[end / 64] >> (end % 64) != 0) {
+    return Damaged("it has bits set past its size");
+  }
+  if (HashingChecksum(filter) != header.hashing_checksum) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "the hash '%s' is not the function that built this file, so stored "
+        "keys would be missed",
+        filter.strategy().hash->name));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status CheckSavable(const Hash& hash) {
+  if (hash.stable) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrFormat(
+      "the hash '%s' is unstable: its values may differ in another process or "
+      "on another platform, so a filter built with it cannot be saved",
+      hash.name));
+}
+
+absl::Status SaveFilter(const Filter& filter, const std::filesystem::path& path,
+                        const FilterNotes& notes, IfExists if_exists) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const Header header, MakeHeader(filter, notes));
+  return WriteFile(path, {BytesOf(header), StoredBits(filter)}, if_exists);
+}
+
+absl::StatusOr<Filter> LoadFilter(const std::filesystem::path& path,
+                                  FilterNotes* notes) {
+  BLOOMLAB_ASSIGN_OR_RETURN(std::ifstream file, OpenForReading(path));
+  absl::StatusOr<Filter> filter = ReadFilter(file, notes);
+  if (!filter.ok()) return Prefixed(path.string(), filter.status());
+  return filter;
+}
+
+absl::Status WriteFilter(const Filter& filter, std::ostream& out,
+                         const FilterNotes& notes) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const Header header, MakeHeader(filter, notes));
+  out << BytesOf(header) << StoredBits(filter) << std::flush;
+  return out ? absl::OkStatus()
+             : absl::UnavailableError("cannot write the filter to its stream");
+}
+
+absl::StatusOr<Filter> ReadFilter(std::istream& in, FilterNotes* notes) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const Header header, ReadHeader(in));
+  const FilterOptions options = {.num_bits = header.num_bits,
+                                 .k = header.k,
+                                 .layout = GetName(header.layout),
+                                 .hash = GetName(header.hash),
+                                 .scheme = GetName(header.scheme),
+                                 .seed = header.seed,
+                                 .hash_bits = header.hash_bits};
+  BLOOMLAB_ASSIGN_OR_RETURN(
+      const Strategy strategy,
+      FindStrategy(options.hash, options.scheme, options.hash_bits));
+  BLOOMLAB_RETURN_IF_ERROR(CheckSavable(*strategy.hash));
+  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, ReadStoredBits(in, options));
+  BLOOMLAB_RETURN_IF_ERROR(CheckContents(filter, header));
+  if (notes != nullptr) *notes = {header.key_kind, header.num_keys};
+  return filter;
+}
+
+}  // namespace bloomlab

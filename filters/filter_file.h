@@ -1,0 +1,57 @@
+// Saves and loads filters. docs/library.md describes the format.
+//
+//   absl::Status saved =
+//       SaveFilter(filter, "urls.bloom", {.key_kind = KeyKind::kStrings});
+//   absl::StatusOr<Filter> loaded = LoadFilter("urls.bloom");
+//
+// A file that is cut, padded, damaged or of a newer version is refused with the
+// reason, and a size that the file does not back is never allocated.
+
+#ifndef BLOOMLAB_FILTERS_FILTER_FILE_H_
+#define BLOOMLAB_FILTERS_FILTER_FILE_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <istream>
+#include <ostream>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "bloomlab/filters/file_io.h"
+#include "bloomlab/filters/filter.h"
+
+namespace bloomlab {
+
+// The integer 42 and the text "42" are different keys.
+enum class KeyKind : uint8_t { kUnknown, kStrings, kIntegers };
+
+// What a file says beyond the filter itself.
+struct FilterNotes {
+  KeyKind key_kind = KeyKind::kUnknown;
+  uint64_t num_keys = 0;  // The N that the filter was sized for; 0 if unknown.
+
+  friend bool operator==(const FilterNotes&, const FilterNotes&) = default;
+};
+
+// Fails for a hash whose values may differ in another process, where the filter
+// would deny keys that it holds.
+absl::Status CheckSavable(const Hash& hash);
+
+// Atomic: see WriteFile.
+absl::Status SaveFilter(const Filter& filter, const std::filesystem::path& path,
+                        const FilterNotes& notes = {},
+                        IfExists if_exists = IfExists::kFail);
+
+// A hash of your own must be registered first.
+absl::StatusOr<Filter> LoadFilter(const std::filesystem::path& path,
+                                  FilterNotes* notes = nullptr);
+
+// The same bytes on a stream. A filter reaches to the end of its stream.
+absl::Status WriteFilter(const Filter& filter, std::ostream& out,
+                         const FilterNotes& notes = {});
+absl::StatusOr<Filter> ReadFilter(std::istream& in,
+                                  FilterNotes* notes = nullptr);
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_FILTERS_FILTER_FILE_H_
