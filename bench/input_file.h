@@ -9,7 +9,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -20,6 +19,8 @@ namespace bloomlab {
 
 class InputFile {
  public:
+  static constexpr char kStandardInput[] = "standard input";  // Its name().
+
   // "-" is standard input.
   static absl::StatusOr<InputFile> Open(const std::string& path);
 

@@ -1,0 +1,107 @@
+#include "bloomlab/bench/file_kind.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "bloomlab/hashing/status.h"
+
+namespace bloomlab {
+namespace {
+
+using std::string_view_literals::operator""sv;
+
+struct Signature {
+  std::string_view bytes;
+  std::string_view advice;
+};
+
+constexpr Signature kSignatures[] = {
+    {"PAR1\x15", "a Parquet table; name the keys' column with --column"},
+    {"PK\x03\x04", "a zip archive or a workbook; unpack it, or save it as CSV"},
+    {"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it in through zstdcat"},
+    {"\xfd\x37zXZ", "compressed with xz; pipe it in through xzcat"},
+    {"BZh91AY&SY", "compressed with bzip2; pipe it in through bzcat"},
+    {"\x93NUMPY", "a NumPy array; write raw integers with its tofile()"},
+};
+
+bool IsUtf16(std::string_view head) {
+  return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff");
+}
+
+bool IsAsciiLines(std::string_view head) {
+  const auto is_text = [](char c) {
+    return absl::ascii_isprint(c) || absl::ascii_isspace(c);
+  };
+  return head.size() >= 16 && head.find('\n') != std::string_view::npos &&
+         std::all_of(head.begin(), head.end(), is_text);
+}
+
+bool HasTableSuffix(const std::string& name) {
+  const std::string lower = absl::AsciiStrToLower(name);
+  return lower.ends_with(".csv") || lower.ends_with(".csv.gz") ||
+         lower.ends_with(".tsv") || lower.ends_with(".tsv.gz");
+}
+
+// Whether the first lines all hold the same number of some separator.
+bool HasColumns(std::string_view head) {
+  constexpr size_t kFewestLines = 3;
+  constexpr size_t kBytesLookedAt = 8192;
+  std::vector<std::string> lines =
+      absl::StrSplit(std::string(head.substr(0, kBytesLookedAt)),
+                     absl::ByAnyChar("\r\n"), absl::SkipEmpty());
+  if (lines.size() < kFewestLines) return false;
+  if (head.size() > kBytesLookedAt) lines.pop_back();  // It may be cut.
+  for (const char separator : "\t,;"sv) {
+    const auto count = [separator](const std::string& line) {
+      return std::count(line.begin(), line.end(), separator);
+    };
+    const auto columns = count(lines.front());
+    const auto agrees = [&](const auto& line) {
+      return count(line) == columns;
+    };
+    if (columns > 0 && std::all_of(lines.begin(), lines.end(), agrees)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::Status CheckFileKind(const std::string& name, std::string_view head,
+                           std::optional<KeyType> type) {
+  for (const Signature& signature : kSignatures) {
+    if (head.starts_with(signature.bytes)) {
+      return BadInput("%s is %s", name, signature.advice);
+    }
+  }
+  if (type == KeyType::kBinary) {
+    if (!IsAsciiLines(head)) return absl::OkStatus();
+    return BadInput(
+        "%s is text, not raw integers; for decimal ones use --key-type u64",
+        name);
+  }
+  if (IsUtf16(head)) {
+    return BadInput("%s is UTF-16; save it as UTF-8 (iconv -f UTF-16 -t UTF-8)",
+                    name);
+  }
+  if (type == KeyType::kText) return absl::OkStatus();
+  if (head.find('\0') != std::string_view::npos) {
+    return BadInput(
+        "%s holds NUL bytes: save UTF-16 as UTF-8, read raw integers with "
+        "--key-type binary, or take its lines as they are with --key-type text",
+        name);
+  }
+  if (HasColumns(head) || (!type && HasTableSuffix(name))) {
+    return BadInput(
+        "%s looks like a table: name the keys' column with --column, or take "
+        "whole lines as keys with --key-type text",
+        name);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace bloomlab

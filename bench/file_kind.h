@@ -1,0 +1,23 @@
+// Recognises files that would be read without complaint, but not as their
+// owner meant: a table taken line by line, say, or UTF-16 taken as bytes.
+
+#ifndef BLOOMLAB_BENCH_FILE_KIND_H_
+#define BLOOMLAB_BENCH_FILE_KIND_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "bloomlab/bench/key_reader.h"
+
+namespace bloomlab {
+
+// `head` is the start of the file, unpacked. The error names the cause and the
+// fix. A stated type overrules guesses, but not a format's signature.
+absl::Status CheckFileKind(const std::string& name, std::string_view head,
+                           std::optional<KeyType> type);
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_BENCH_FILE_KIND_H_
