@@ -30,6 +30,14 @@ absl::StatusOr<KeyReader> OpenColumn(const std::string& path,
 
 }  // namespace
 
+std::vector<Option> KeyFlags() {
+  return {{"--key-type", "TYPE",
+           "What a key file holds: text (a key a line; the default), u64 (a "
+           "decimal integer a line) or binary (raw 64-bit integers)"},
+          {"--column", "NAME",
+           "Take the keys from this column of a CSV, TSV or Parquet table"}};
+}
+
 absl::StatusOr<KeyReader> OpenKeyReader(const std::string& path,
                                         const KeyOptions& options) {
   std::optional<KeyType> type;

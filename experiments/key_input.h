@@ -1,5 +1,4 @@
 // Opens the keys that a user names, in the same way for every command.
-// cli/key_flags.h adds the flags that fill KeyOptions.
 
 #ifndef BLOOMLAB_EXPERIMENTS_KEY_INPUT_H_
 #define BLOOMLAB_EXPERIMENTS_KEY_INPUT_H_
@@ -8,12 +7,14 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "bloomlab/bench/file_keys.h"
 #include "bloomlab/bench/key_census.h"
 #include "bloomlab/bench/key_reader.h"
 #include "bloomlab/bench/key_source.h"
+#include "bloomlab/experiments/settings.h"
 
 namespace bloomlab {
 
@@ -21,7 +22,14 @@ namespace bloomlab {
 struct KeyOptions {
   std::string type = {};    // --key-type: text, u64 or binary.
   std::string column = {};  // --column: of a CSV, TSV or Parquet table.
+
+  static KeyOptions From(const Settings& settings) {
+    return {settings.Text("key-type"), settings.Text("column")};
+  }
 };
+
+// --key-type and --column, for a command that reads key files.
+std::vector<Option> KeyFlags();
 
 // A file or "-", to be streamed.
 absl::StatusOr<KeyReader> OpenKeyReader(const std::string& path,

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "bloomlab/experiments/plugins.h"
 #include "bloomlab/hashing/status.h"
 
 namespace bloomlab {
@@ -49,8 +50,9 @@ absl::Status CheckSameRun(const std::string& path, const json& wanted) {
                     path);
   }
   BLOOMLAB_ASSIGN_OR_RETURN(const json found, ReadManifest(path));
-  for (const char* key : {"kind", "version", "run"}) {
-    const json changes = json::diff(found[key], json::parse(Dump(wanted[key])));
+  for (const char* key : {"kind", "version", "run", "plugins"}) {
+    const json changes = json::diff(found.value(key, json::object()),
+                                    json::parse(Dump(wanted[key])));
     if (changes.empty()) continue;
     return BadInput(
         "%s holds a different run (see %s%s in its manifest); choose another "
@@ -102,6 +104,7 @@ absl::StatusOr<RunFolder> RunFolder::Open(
                        {"status", "running"},
                        {"command", command_line},
                        {"created", Now()},
+                       {"plugins", PluginFingerprints()},
                        {"run", run}};
   BLOOMLAB_RETURN_IF_ERROR(CheckSameRun(path, folder.manifest()));
   BLOOMLAB_RETURN_IF_ERROR(folder.Save());

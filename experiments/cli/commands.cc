@@ -1,4 +1,5 @@
 #include "bloomlab/experiments/cli/command.h"
+#include "bloomlab/experiments/plugins.h"
 
 // One line a command, in the order of the help. Each names a function that the
 // command's own file defines.
@@ -14,12 +15,32 @@
 // clang-format on
 
 namespace bloomlab {
+namespace {
+
+// Gives --plugin to a command, or to each of its subcommands.
+Command WithPlugins(Command command) {
+  for (Command& child : command.subcommands) child = WithPlugins(child);
+  if (!command.run) return command;
+  command.options.push_back({"--plugin", "FILE",
+                             "Load a hash of your own from a shared library",
+                             Option::kList});
+  command.run =
+      [run = command.run](const Arguments& arguments) -> absl::StatusOr<Exit> {
+    for (const std::string& path : arguments.Texts("plugin")) {
+      BLOOMLAB_RETURN_IF_ERROR(LoadPlugin(path));
+    }
+    return run(arguments);
+  };
+  return command;
+}
+
+}  // namespace
 
 #define BLOOMLAB_DECLARE(function) Command function();
 BLOOMLAB_COMMANDS(BLOOMLAB_DECLARE)
 
 std::vector<Command> Commands() {
-#define BLOOMLAB_CALL(function) function(),
+#define BLOOMLAB_CALL(function) WithPlugins(function()),
   return {BLOOMLAB_COMMANDS(BLOOMLAB_CALL)};
 }
 
