@@ -1,14 +1,8 @@
-find_package(benchmark CONFIG REQUIRED GLOBAL)
-find_package(nlohmann_json CONFIG REQUIRED GLOBAL)
-find_package(ZLIB REQUIRED GLOBAL)
-
 bloomlab_component(bench)
 target_link_libraries(bloomlab_bench PUBLIC
   bloomlab::filters benchmark::benchmark nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 # What a manifest says of the build.
-find_package(hwy CONFIG REQUIRED)
-find_package(absl CONFIG REQUIRED)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)
 set(build_info "${CMAKE_CURRENT_BINARY_DIR}/build_info.cc")

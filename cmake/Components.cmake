@@ -25,5 +25,7 @@ function(bloomlab_component name)
                              "$<BUILD_INTERFACE:${BLOOMLAB_INCLUDE_DIR}>")
   # Fused multiply-adds would let sizes and theory differ between platforms.
   target_compile_options(bloomlab_${name} PRIVATE -ffp-contract=off)
+  # An enclosing project without a build type would get unoptimised kernels.
+  target_compile_options(bloomlab_${name} PRIVATE $<$<CONFIG:>:-O3>)
   bloomlab_warnings(bloomlab_${name})
 endfunction()

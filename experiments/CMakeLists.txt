@@ -1,7 +1,3 @@
-find_package(CLI11 CONFIG REQUIRED)
-find_package(tomlplusplus CONFIG REQUIRED)
-find_path(BOOST_INCLUDE_DIR boost/math/distributions.hpp REQUIRED)
-
 bloomlab_component(experiments)
 target_include_directories(bloomlab_experiments SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
 target_link_libraries(bloomlab_experiments PUBLIC bloomlab::bench tomlplusplus::tomlplusplus

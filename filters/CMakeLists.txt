@@ -1,4 +1,2 @@
-find_package(Threads REQUIRED)
-
 bloomlab_component(filters)
 target_link_libraries(bloomlab_filters PUBLIC bloomlab::hashing Threads::Threads)

@@ -1,7 +1,3 @@
-find_package(hwy CONFIG REQUIRED GLOBAL)
-find_package(absl CONFIG REQUIRED GLOBAL)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
 bloomlab_component(hashing)
 target_include_directories(bloomlab_hashing SYSTEM PUBLIC "$<BUILD_INTERFACE:${XXHASH_INCLUDE_DIR}>")
 target_link_libraries(bloomlab_hashing PUBLIC

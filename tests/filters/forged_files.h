@@ -1,0 +1,47 @@
+// For the tests and fuzzers of the file formats.
+
+#ifndef BLOOMLAB_TESTS_FILTERS_FORGED_FILES_H_
+#define BLOOMLAB_TESTS_FILTERS_FORGED_FILES_H_
+
+#include <cstdint>
+#include <cstring>
+#include <istream>
+#include <sstream>
+#include <string>
+
+#include "bloomlab/hashing/xxhash.h"
+
+namespace bloomlab {
+
+// Bytes as a file gives them or, unable to seek, as a pipe does.
+class TestStream : public std::istream {
+ public:
+  TestStream(const std::string& bytes, bool is_pipe)
+      : std::istream(nullptr), file_(bytes), pipe_(bytes) {
+    rdbuf(is_pipe ? &pipe_ : &file_);
+  }
+
+ private:
+  struct Pipe : std::stringbuf {
+    using std::stringbuf::stringbuf;
+    pos_type seekoff(off_type, seekdir, openmode) override { return -1; }
+  };
+
+  std::stringbuf file_;
+  Pipe pipe_;
+};
+
+template <class T>
+void Overwrite(std::string& file, size_t offset, T value) {
+  std::memcpy(&file[offset], &value, sizeof(value));
+}
+
+// Makes an altered filter file pass its checksums, as docs/library.md has them.
+inline void Reseal(std::string& file) {
+  Overwrite(file, 112, XXH3_64bits(file.data() + 128, file.size() - 128));
+  Overwrite(file, 120, XXH3_64bits(file.data(), 120));
+}
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_TESTS_FILTERS_FORGED_FILES_H_
