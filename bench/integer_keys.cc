@@ -9,9 +9,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "bloomlab/bench/integer_keys.cc"
-#include "hwy/foreach_target.h"
-// Must follow foreach_target.h.
-#include "hwy/highway.h"
+#include "bloomlab/hashing/simd.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::key_shapes::HWY_NAMESPACE {
