@@ -1,5 +1,5 @@
 // The source of a filter's draws: a strategy bound to a seed and to the ranges
-// that a layout names. Kernels read it through draw_sources-inl.h.
+// that a layout names. Kernels read it through sources-inl.h.
 
 #ifndef BLOOMLAB_HASHING_DRAWS_H_
 #define BLOOMLAB_HASHING_DRAWS_H_
@@ -26,7 +26,7 @@ class Draws {
         const Target& target);
 
   // `remix` over these ranges for integer keys that are hashes already.
-  static Draws OfHashes(const DrawRanges& ranges, const Target& target);
+  Draws(const DrawRanges& ranges, const Target& target);
 
   const Strategy& strategy() const { return strategy_; }
   uint64_t seed() const { return seed_; }

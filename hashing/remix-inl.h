@@ -1,0 +1,72 @@
+// How 64 hashed bits become draws. These formulas define the bits of saved
+// filters; docs/hashes-and-layouts.md states them in prose.
+
+#if defined(BLOOMLAB_HASHING_REMIX_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef BLOOMLAB_HASHING_REMIX_INL_H_
+#undef BLOOMLAB_HASHING_REMIX_INL_H_
+#else
+#define BLOOMLAB_HASHING_REMIX_INL_H_
+#endif
+
+#include <array>
+
+#include "bloomlab/hashing/lanes-inl.h"
+#include "bloomlab/hashing/strategy.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bloomlab::HWY_NAMESPACE {
+
+// Scales a hash to [0, range) by its top bits (Lemire's reduction). The top 32
+// alone take one multiplication, as in Parquet, and serve up to 2^26, where
+// values differ in weight by 1 in 64 and F by under 1%. At M = 2.46e9 they
+// would raise F from 0.314% to 0.405%, so larger ranges take all 64.
+template <Lanes V>
+HWY_INLINE V Scale(V hash, uint64_t range) {
+  if (HWY_LIKELY(range <= uint64_t{1} << 26)) {
+    return Shr<32>(MulLowHalves(Shr<32>(hash), Splat<V>(range)));
+  }
+  return MulWide(hash, Splat<V>(range)).high;
+}
+
+// 1, then arbitrary odd numbers. Powers of one multiplier would be cheaper to
+// state, but a key whose hash is that multiple of another's would share all but
+// one of its bits.
+inline constexpr auto kStretch = [] {
+  std::array<uint64_t, 128> multipliers = {1};
+  for (size_t i = 1; i < multipliers.size(); ++i) {
+    multipliers[i] = DeriveSeed(0, i) | 1;
+  }
+  return multipliers;
+}();
+
+// A layout with blocks reads its draws in planes: plane g has the low bytes of
+// draws 8g to 8g + 7, and its high plane their second bytes. Bits beyond the
+// range, and draws beyond K, are arbitrary.
+inline constexpr int kDrawsPerPlane = 8;
+
+// The draws of the `remix` scheme, for one key or a vector of them.
+template <Lanes V>
+struct Remix {
+  static constexpr bool kHasHash = true;
+
+  V hash;
+
+  HWY_INLINE V Draw(int i, uint64_t range) const {
+    return Scale(hash * Splat<V>(kStretch[i]), range);
+  }
+  HWY_INLINE V Block(uint64_t blocks) const { return Scale(hash, blocks); }
+  HWY_INLINE V Plane(int g) const { return Folded(2 * g + 1); }
+  HWY_INLINE V HighPlane(int g) const { return Folded(2 * g + 2); }
+
+ private:
+  // Unfolded, the low bytes of all planes would come from one byte of the hash.
+  HWY_INLINE V Folded(int i) const {
+    const V product = hash * Splat<V>(kStretch[i]);
+    return product ^ Shr<32>(product);
+  }
+};
+
+}  // namespace bloomlab::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // BLOOMLAB_HASHING_REMIX_INL_H_

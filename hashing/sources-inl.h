@@ -1,0 +1,211 @@
+// How kernels read a Draws, a tile of up to kSize keys at a time. After
+// Start(keys), a source serves either of two orders:
+//
+//   key by key:      At(i) has the block and the planes of keys i, i + 1, ...;
+//   round by round:  Round(j, ...) makes draw j of every key that is still
+//                    alive, and Keep() drops the others in between.
+//
+// Lanes past the last key hold arbitrary draws, but within their range.
+
+#if defined(BLOOMLAB_HASHING_SOURCES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef BLOOMLAB_HASHING_SOURCES_INL_H_
+#undef BLOOMLAB_HASHING_SOURCES_INL_H_
+#else
+#define BLOOMLAB_HASHING_SOURCES_INL_H_
+#endif
+
+#include <algorithm>
+#include <string_view>
+
+#include "bloomlab/hashing/draws.h"
+#include "bloomlab/hashing/families/xxh3-inl.h"
+#include "bloomlab/hashing/lanes-inl.h"
+#include "bloomlab/hashing/remix-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bloomlab::HWY_NAMESPACE {
+
+// One value for each key of a tile, and room to store a vector at its end.
+template <size_t kSize>
+struct alignas(64) Column {
+  uint64_t values[kSize + 8];
+
+  HWY_INLINE V64 At(size_t i) const { return LoadLanes(values + i); }
+  HWY_INLINE void Put(size_t i, V64 v) { StoreLanes(v, values + i); }
+
+  HWY_INLINE void Fill(const HashFunction& function, KeyBatch keys) {
+    Put(keys.size() / kLanes * kLanes, Splat<V64>(0));
+    function(keys, values);
+  }
+
+  // Writes the chosen lanes of `v` from position `to` on.
+  HWY_INLINE void Keep(V64 v, M64 chosen, size_t to) {
+    Put(to, hn::Compress(v, chosen));
+  }
+};
+
+struct AlreadyHashed {
+  explicit AlreadyHashed(uint64_t /*seed*/) {}
+  HWY_INLINE V64 operator()(V64 hash) const { return hash; }
+};
+
+// `remix`. With a Fused hash, of integer keys, the hash is computed inside the
+// kernel's loop, where it fills the time spent waiting for the filter.
+template <size_t kSize, class Fused = AlreadyHashed>
+class RemixSource {
+ public:
+  static constexpr bool kHasHash = true;
+
+  explicit RemixSource(const Draws& draws)
+      : draws_(draws), fused_(draws.seed()) {}
+
+  HWY_INLINE void Start(KeyBatch keys) {
+    if (!std::same_as<Fused, AlreadyHashed> ||
+        draws_.shortcut() == Draws::Shortcut::kKeyIsHash) {
+      inputs_ = keys.integers().data();
+      if (keys.size() % kLanes == 0) return;
+      column_.Put(keys.size() / kLanes * kLanes, Splat<V64>(0));
+      std::copy_n(inputs_, keys.size(), column_.values);
+    } else {
+      column_.Fill(draws_.hash(), keys);
+    }
+    inputs_ = column_.values;
+  }
+
+  // A value rather than a view, so that it stays in registers.
+  struct Keys {
+    const uint64_t* inputs;
+    Fused fused;
+    HWY_INLINE Remix<V64> At(size_t i) const {
+      return {fused(LoadLanes(inputs + i))};
+    }
+  };
+  HWY_INLINE Keys KeyByKey() const { return {inputs_, fused_}; }
+
+  HWY_INLINE void Round(int j, size_t count, const uint64_t* /*indices*/,
+                        Column<kSize>& draws) const {
+    const uint64_t range = draws_.ranges().positions;
+    const Keys keys = KeyByKey();
+    for (size_t i = 0; i < count; i += kLanes)
+      draws.Put(i, keys.At(i).Draw(j, range));
+  }
+
+  HWY_INLINE void Keep(size_t from, M64 alive, size_t to) {
+    column_.Keep(LoadLanes(inputs_ + from), alive, to);
+  }
+  HWY_INLINE void FinishKeeping() { inputs_ = column_.values; }
+
+ private:
+  const Draws& draws_;
+  Fused fused_;
+  const uint64_t* inputs_ = nullptr;
+  Column<kSize> column_;
+};
+
+// Draws that are already made and packed: `low` and `high` point at plane 0.
+template <Lanes V, size_t kSize>
+struct PackedDraws {
+  static constexpr bool kHasHash = false;
+
+  const Column<kSize>* low;
+  const Column<kSize>* high;
+  size_t i;
+
+  HWY_INLINE V Plane(int g) const { return LoadLanes<V>(low[g].values + i); }
+  HWY_INLINE V HighPlane(int g) const {
+    return LoadLanes<V>(high[g].values + i);
+  }
+};
+
+// Every other scheme, and the families that give draws.
+template <size_t kSize>
+class StepwiseSource {
+ public:
+  static constexpr bool kHasHash = false;
+
+  explicit StepwiseSource(const Draws& draws)
+      : draws_(draws), scheme_(draws.strategy().scheme) {}
+
+  void Start(KeyBatch keys) {
+    keys_ = keys;
+    if (scheme_ == Scheme::kSeeded) return;
+    next_.Fill(draws_.position(0), keys);
+    step_.Fill(draws_.position(1), keys);
+  }
+
+  // `indices` numbers the `count` keys alive, within the tile.
+  HWY_NOINLINE void Round(int j, size_t count, const uint64_t* indices,
+                          Column<kSize>& draws) {
+    if (scheme_ == Scheme::kSeeded) {
+      draws.Fill(draws_.position(j), Alive(count, indices));
+      return;
+    }
+    // (i^3 - i) / 6 has second differences 1, 2, 3, ...
+    const uint64_t range = draws_.ranges().positions;
+    const V64 growth =
+        Splat<V64>(scheme_ == Scheme::kEnhanced ? (j + 1) % range : 0);
+    for (size_t i = 0; i < count; i += kLanes) {
+      const V64 next = next_.At(i);
+      const V64 step = step_.At(i);
+      draws.Put(i, next);
+      next_.Put(i, WrapOnce(next + step, range));
+      step_.Put(i, WrapOnce(step + growth, range));
+    }
+  }
+
+  HWY_INLINE void Keep(size_t from, M64 alive, size_t to) {
+    if (scheme_ == Scheme::kSeeded) return;
+    next_.Keep(next_.At(from), alive, to);
+    step_.Keep(step_.At(from), alive, to);
+  }
+  void FinishKeeping() {}
+  int KeyByKey() const { return 0; }
+
+  // All draws of the tile at once. Without `high`, the range is at most 256.
+  HWY_NOINLINE void Pack(Column<kSize>& blocks, Column<kSize>* low,
+                         Column<kSize>* high) {
+    blocks.Fill(draws_.block(), keys_);
+    const size_t count = keys_.size();
+    Column<kSize> draws;
+    for (int j = 0; j < draws_.ranges().k; ++j) {
+      Round(j, count, nullptr, draws);
+      const int g = j / kDrawsPerPlane;
+      const int shift = j % kDrawsPerPlane * 8;
+      const auto add = [shift](Column<kSize>& plane, size_t i,
+                               V64 byte) HWY_ATTR {
+        plane.Put(i, shift == 0 ? byte : plane.At(i) | Shl(byte, shift));
+      };
+      for (size_t i = 0; i < count; i += kLanes) {
+        add(low[g], i, draws.At(i) & Splat<V64>(0xff));
+        if (high != nullptr) add(high[g], i, Shr<8>(draws.At(i)));
+      }
+    }
+  }
+
+ private:
+  KeyBatch Alive(size_t count, const uint64_t* indices) {
+    if (count == keys_.size()) return keys_;
+    const auto pick = [count, indices](auto all, auto* picked) {
+      for (size_t i = 0; i < count; ++i) picked[i] = all[indices[i]];
+      return KeyBatch(std::span(picked, count));
+    };
+    return keys_.has_strings() ? pick(keys_.strings(), strings_.views)
+                               : pick(keys_.integers(), next_.values);
+  }
+
+  const Draws& draws_;
+  Scheme scheme_;
+  KeyBatch keys_;
+  Column<kSize> next_;
+  Column<kSize> step_;
+  // In a union, because clearing the views would cost more than a small batch.
+  union Strings {
+    Strings() {}  // NOLINT(modernize-use-equals-default)
+    std::string_view views[kSize];
+  } strings_;
+};
+
+}  // namespace bloomlab::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // BLOOMLAB_HASHING_SOURCES_INL_H_
