@@ -31,6 +31,8 @@
 
 namespace bloomlab {
 
+struct Kernels;
+
 struct FilterOptions {
   // Any two of the first three, with K if you like (see sizing.h), or just
   // num_bits and k. num_bits is a ceiling, rounded down to whole blocks.
@@ -70,8 +72,8 @@ class Filter {
   size_t CountMayContain(KeyBatch keys) const;
 
   // For keys that are already hashed to 64 good bits. The filter's own hash of
-  // a key stands for that key. Only `remix` works from one hash, so these fail
-  // under any other scheme.
+  // a key stands for that key. Only `remix` with a 64-bit hash works so;
+  // these fail under any other strategy.
   absl::Status InsertHashes(std::span<const uint64_t> hashes);
   absl::Status MayContainHashes(std::span<const uint64_t> hashes,
                                 bool* found) const;
@@ -106,6 +108,8 @@ class Filter {
   int k() const { return geometry_.k; }
   // Options that create an empty filter like this one.
   FilterOptions options() const;
+  // The same in a line for people, without the target.
+  std::string Describe() const;
 
   // Bit i is bit i % 64 of word i / 64. Bits past num_bits() must stay 0.
   std::span<const uint64_t> words() const { return bits_.words(); }

@@ -21,7 +21,6 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "bloomlab/hashing/target.h"
 
 namespace bloomlab {
 
@@ -61,11 +60,7 @@ struct LayoutTraits {
   bool parquet_salts = false;
 };
 
-struct Kernels;
-
 struct Layout : LayoutTraits {
-  const Kernels& (*kernels)(const Layout& layout, const Target& target);
-
   bool blocked() const { return block_bits != kWholeFilter; }
 
   // Valid values of K are the multiples of this up to max_k.

@@ -1,0 +1,45 @@
+// A layout's code for one SIMD target. Kernels take batches of any size and
+// cannot fail.
+
+#ifndef BLOOMLAB_FILTERS_KERNELS_H_
+#define BLOOMLAB_FILTERS_KERNELS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+#include "bloomlab/filters/layout.h"
+#include "bloomlab/hashing/draws.h"
+#include "bloomlab/hashing/key_batch.h"
+
+namespace bloomlab {
+
+// Told that the key with this index has the bits of `mask` in that word.
+using WordVisitor =
+    absl::FunctionRef<void(size_t key, uint64_t word, uint64_t mask)>;
+
+struct Kernels {
+  void (*insert)(const Draws& draws, KeyBatch keys, uint64_t* words);
+  void (*lookup)(const Draws& draws, KeyBatch keys, const uint64_t* words,
+                 bool* found);
+  // Touches no word, but prefetches those that it is about to name.
+  void (*visit)(const Draws& draws, KeyBatch keys, const uint64_t* words,
+                WordVisitor visitor);
+};
+
+// For one of Layouts().
+const Kernels& KernelsFor(const Layout& layout, const Target& target);
+
+inline DrawRanges RangesOf(const Layout& layout, const Geometry& geometry) {
+  return {.blocks = layout.blocked() ? geometry.blocks : 0,
+          .positions = geometry.group_bits(),
+          .k = geometry.k};
+}
+
+// Below this size a filter stays in L2, where prefetching costs more than it
+// saves.
+inline constexpr uint64_t kPrefetchFromBits = uint64_t{8} << 20;
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_FILTERS_KERNELS_H_

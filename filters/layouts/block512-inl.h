@@ -1,0 +1,81 @@
+// One cache line with all K bits anywhere in it: of the layouts that read one
+// line, the lowest F.
+//
+//   | ..1..... | ........ | 1....1.. |  ...  | ...1.... |
+//
+// Draws: the line, then K from 512.
+// F = the mean of E(512, i, K) over a line's load i.
+
+#if defined(BLOOMLAB_FILTERS_LAYOUTS_BLOCK512_INL_H_) == \
+    defined(HWY_TARGET_TOGGLE)
+#ifdef BLOOMLAB_FILTERS_LAYOUTS_BLOCK512_INL_H_
+#undef BLOOMLAB_FILTERS_LAYOUTS_BLOCK512_INL_H_
+#else
+#define BLOOMLAB_FILTERS_LAYOUTS_BLOCK512_INL_H_
+#endif
+
+#include <algorithm>
+
+#include "bloomlab/filters/layout.h"
+#include "bloomlab/filters/word_layout-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bloomlab::HWY_NAMESPACE {
+
+struct Block512 : WordLayout<Block512> {
+  static constexpr LayoutTraits kTraits = {
+      .name = "block512",
+      .summary = "K bits anywhere in one cache line",
+      .block_bits = 512,
+      .max_k = 64};
+
+  template <class Draws, class Visit>
+  static HWY_INLINE void ForEachWord(const Draws& draws, int k,
+                                     const Visit& visit) {
+    using V = decltype(draws.Plane(0));
+    for (int g = 0; g * kDrawsPerPlane < k; ++g) {
+      V words = Above<6>(draws, g);
+      V bits = draws.Plane(g);
+      for (int j = 0; j < InPlane(g, k); ++j) {
+        visit(words & Splat<V>(7), OneHot(bits));
+        words = Shr<8>(words);
+        bits = Shr<8>(bits);
+      }
+    }
+  }
+
+#if BLOOMLAB_HAS_LINE_PERMUTE
+  template <class Tile>
+  static HWY_INLINE void LookupVector(const uint64_t* words, const Tile& tile,
+                                      size_t i, int k, bool* found) {
+    const auto draws = tile.template Draws<V64>(i);
+    V64 missing = Splat<V64>(0);
+    for (int g = 0; g * kDrawsPerPlane < k; ++g) {
+      const V64 used = Splat<V64>(~uint64_t{0} >> (64 - 8 * InPlane(g, k)));
+      missing |= used & MissingInLines(words, tile.offsets.values + i,
+                                       Above<3>(draws, g), draws.Plane(g));
+    }
+    StoreFound(missing, found);
+  }
+#endif
+
+ private:
+  static int InPlane(int g, int k) {
+    return std::min(kDrawsPerPlane, k - g * kDrawsPerPlane);
+  }
+
+  // The 9-bit draws of a plane, less their low kBits bits, a byte each.
+  template <int kBits, class Draws>
+  static HWY_INLINE auto Above(const Draws& draws, int g) {
+    using V = decltype(draws.Plane(0));
+    constexpr uint64_t kEachByte = 0x0101010101010101;
+    return (Shr<kBits>(draws.Plane(g)) &
+            Splat<V>(kEachByte * (0xff >> kBits))) |
+           Shl(draws.HighPlane(g) & Splat<V>(kEachByte), 8 - kBits);
+  }
+};
+
+}  // namespace bloomlab::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // BLOOMLAB_FILTERS_LAYOUTS_BLOCK512_INL_H_

@@ -1,0 +1,59 @@
+// Parquet's layout: a block of eight 32-bit words, with one bit in each.
+//
+//   | ..1. | 1... | ...1 | .1.. | ..1. | ...1 | 1... | .1.. |
+//
+// Draws: the block, then 8 from 32. Under `remix` they are Parquet's own, so
+// that xxh64 with seed 0 gives its bytes.
+// F = the mean of E(32, i, 1)^8 over a block's load i.
+
+#if defined(BLOOMLAB_FILTERS_LAYOUTS_SPLIT256_INL_H_) == \
+    defined(HWY_TARGET_TOGGLE)
+#ifdef BLOOMLAB_FILTERS_LAYOUTS_SPLIT256_INL_H_
+#undef BLOOMLAB_FILTERS_LAYOUTS_SPLIT256_INL_H_
+#else
+#define BLOOMLAB_FILTERS_LAYOUTS_SPLIT256_INL_H_
+#endif
+
+#include "bloomlab/filters/layout.h"
+#include "bloomlab/filters/split_layout-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bloomlab::HWY_NAMESPACE {
+
+struct Split256 : SplitLayout<Split256, uint32_t> {
+  static constexpr LayoutTraits kTraits = {
+      .name = "split256",
+      .summary =
+          "one bit in each 32-bit word of a 256-bit block, as in Parquet",
+      .block_bits = 256,
+      .groups = 8,
+      .max_k = 8,
+      .parquet_salts = true};
+
+  template <class Draws>
+  static HWY_INLINE hn::Vec<D> Mask(D d, const Draws& draws, int /*k*/,
+                                    size_t first_word) {
+    if constexpr (Draws::kHasHash) {
+      const auto products = hn::Set(d, static_cast<uint32_t>(draws.hash)) *
+                            hn::Load(d, kSalts + first_word);
+      return hn::Set(d, 1) << hn::ShiftRight<27>(products);
+    } else {
+      const uint64_t plane = draws.Plane(0);
+      const hn::Rebind<uint8_t, D> d8;
+      const auto bytes =
+          hn::LoadU(d8, reinterpret_cast<const uint8_t*>(&plane) + first_word);
+      return hn::Set(d, 1) << hn::PromoteTo(d, bytes);
+    }
+  }
+
+ private:
+  // From the Parquet specification.
+  alignas(32) static constexpr uint32_t kSalts[kWords] = {
+      0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
+      0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
+};
+
+}  // namespace bloomlab::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // BLOOMLAB_FILTERS_LAYOUTS_SPLIT256_INL_H_

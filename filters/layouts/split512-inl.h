@@ -1,0 +1,57 @@
+// A cache line of eight 64-bit words, with K/8 bits in each.
+//
+//   | ..1..... | 1....... | .....1.. |  ...  | ...1.... |
+//
+// Draws: the line, then K from 64, word after word.
+// F = the mean of E(64, i, K/8)^8 over a line's load i.
+
+#if defined(BLOOMLAB_FILTERS_LAYOUTS_SPLIT512_INL_H_) == \
+    defined(HWY_TARGET_TOGGLE)
+#ifdef BLOOMLAB_FILTERS_LAYOUTS_SPLIT512_INL_H_
+#undef BLOOMLAB_FILTERS_LAYOUTS_SPLIT512_INL_H_
+#else
+#define BLOOMLAB_FILTERS_LAYOUTS_SPLIT512_INL_H_
+#endif
+
+#include "bloomlab/filters/layout.h"
+#include "bloomlab/filters/split_layout-inl.h"
+#include "bloomlab/hashing/remix-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bloomlab::HWY_NAMESPACE {
+
+struct Split512 : SplitLayout<Split512, uint64_t> {
+  static constexpr LayoutTraits kTraits = {
+      .name = "split512",
+      .summary = "K/8 bits in each 64-bit word of a cache line",
+      .block_bits = 512,
+      .groups = 8,
+      .max_k = 16};
+
+  template <class Draws>
+  static HWY_INLINE V64 Mask(D d, const Draws& draws, int k,
+                             size_t first_word) {
+    const V64 shifts = hn::ShiftLeft<3>(hn::Iota(d, first_word));
+    const V64 mask = OneHot(Splat<V64>(draws.Plane(0)) >> shifts);
+    return k == 8 ? mask : mask | OneHot(Splat<V64>(draws.Plane(1)) >> shifts);
+  }
+
+#if BLOOMLAB_HAS_LINE_PERMUTE
+  template <class Tile>
+  static HWY_INLINE void LookupVector(const uint64_t* words, const Tile& tile,
+                                      size_t i, int k, bool* found) {
+    const auto missing_of = [&](int g) HWY_ATTR {
+      const V64 plane = tile.template Draws<V64>(i).Plane(g);
+      const V64 bytes = (Shr<3>(plane) & Splat<V64>(0x0707070707070707)) |
+                        Splat<V64>(0x3830282018100800);
+      return MissingInLines(words, tile.offsets.values + i, bytes, plane);
+    };
+    StoreFound(k == 8 ? missing_of(0) : missing_of(0) | missing_of(1), found);
+  }
+#endif
+};
+
+}  // namespace bloomlab::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // BLOOMLAB_FILTERS_LAYOUTS_SPLIT512_INL_H_

@@ -1,0 +1,183 @@
+// The kernels of layouts without blocks, whose bits lie all over the filter.
+//
+// They go round by round over a tile: draw j of every key, then draw j + 1. A
+// lookup keeps only the keys that are still possible, so an absent key costs
+// about two probes, and no branch depends on a bit of the filter.
+
+#if defined(BLOOMLAB_FILTERS_SCATTERED_KERNELS_INL_H_) == \
+    defined(HWY_TARGET_TOGGLE)
+#ifdef BLOOMLAB_FILTERS_SCATTERED_KERNELS_INL_H_
+#undef BLOOMLAB_FILTERS_SCATTERED_KERNELS_INL_H_
+#else
+#define BLOOMLAB_FILTERS_SCATTERED_KERNELS_INL_H_
+#endif
+
+#include <algorithm>
+
+#include "bloomlab/filters/kernels.h"
+#include "bloomlab/filters/probes-inl.h"
+#include "bloomlab/hashing/sources-inl.h"
+#include "hwy/cache_control.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bloomlab::HWY_NAMESPACE {
+
+template <class Layout>
+class ScatteredKernels {
+ public:
+  static void Insert(const Draws& draws, KeyBatch keys, uint64_t* words) {
+    // By bytes, which seldom make one store wait for another.
+    auto* bytes = reinterpret_cast<uint8_t*>(words);
+    ForEachBit(draws, keys, words,
+               [bytes](size_t /*key*/, uint64_t bit)
+                   HWY_ATTR { bytes[bit / 8] |= 1 << (bit % 8); });
+  }
+
+  static void Lookup(const Draws& draws, KeyBatch keys, const uint64_t* words,
+                     bool* found) {
+    std::fill_n(found, keys.size(), false);
+    if (draws.strategy().scheme == Scheme::kRemix) {
+      LookupWith<RemixSource<kLookupTile>>(draws, keys, words, found);
+    } else {
+      LookupWith<StepwiseSource<kLookupTile>>(draws, keys, words, found);
+    }
+  }
+
+  static void Visit(const Draws& draws, KeyBatch keys, const uint64_t* words,
+                    WordVisitor visitor) {
+    ForEachBit(draws, keys, words,
+               [visitor](size_t key, uint64_t bit)
+                   HWY_ATTR { visitor(key, bit / 64, OneHot(bit)); });
+  }
+
+ private:
+#ifndef LTILE
+#define LTILE 1024
+#define ITILE 256
+#define AHEAD 64
+#endif
+  static constexpr size_t kInsertTile = ITILE;
+  // Prefetching starts anew in each round, so rounds must be long.
+  static constexpr size_t kLookupTile = LTILE;
+  static constexpr size_t kAhead = AHEAD;
+
+  static bool Prefetches(const DrawRanges& ranges) {
+    return Layout::FirstBit(ranges.k - 1, ranges.positions) +
+               ranges.positions >=
+           kPrefetchFromBits;
+  }
+
+  // Draw j of the keys alive, as bits of the filter.
+  template <class Source, size_t kSize>
+  static HWY_INLINE void Round(Source& source, int j, uint64_t range,
+                               size_t count, const uint64_t* indices,
+                               Column<kSize>& bits) {
+    source.Round(j, count, indices, bits);
+    if (const uint64_t first = Layout::FirstBit(j, range); first != 0) {
+      for (size_t i = 0; i < count; i += kLanes)
+        bits.Put(i, bits.At(i) + Splat<V64>(first));
+    }
+  }
+
+  template <class Action>
+  static HWY_INLINE void ForEachBit(const Draws& draws, KeyBatch keys,
+                                    const uint64_t* words,
+                                    const Action& action) {
+    if (draws.strategy().scheme == Scheme::kRemix) {
+      ForEachBitWith<RemixSource<kInsertTile>>(draws, keys, words, action);
+    } else {
+      ForEachBitWith<StepwiseSource<kInsertTile>>(draws, keys, words, action);
+    }
+  }
+
+  // Each round is prefetched while the one before it is acted on.
+  template <class Source, class Action>
+  static void ForEachBitWith(const Draws& draws, KeyBatch keys,
+                             const uint64_t* words, const Action action) {
+    const DrawRanges ranges = draws.ranges();
+    const bool prefetch = Prefetches(ranges);
+    Source source(draws);
+    Column<kInsertTile> columns[2];
+    Column<kInsertTile>* staged = &columns[0];
+    Column<kInsertTile>* next = &columns[1];
+    size_t num_staged = 0;
+    size_t staged_key = 0;
+    for (size_t first = 0; first < keys.size(); first += kInsertTile) {
+      const KeyBatch tile = keys.Slice(first, kInsertTile);
+      source.Start(tile);
+      for (int j = 0; j < ranges.k; ++j) {
+        Round(source, j, ranges.positions, tile.size(), nullptr, *next);
+        size_t i = 0;
+        for (; prefetch && i < tile.size(); ++i) {
+          hwy::Prefetch(words + next->values[i] / 64);
+          if (i < num_staged) action(staged_key + i, staged->values[i]);
+        }
+        HWY_UNROLL(4)
+        for (; i < num_staged; ++i) action(staged_key + i, staged->values[i]);
+        std::swap(staged, next);
+        num_staged = tile.size();
+        staged_key = first;
+      }
+    }
+    for (size_t i = 0; i < num_staged; ++i)
+      action(staged_key + i, staged->values[i]);
+  }
+
+  template <class Source>
+  static void LookupWith(const Draws& draws, KeyBatch keys,
+                         const uint64_t* words, bool* found) {
+    const DrawRanges ranges = draws.ranges();
+    const bool prefetch = Prefetches(ranges);
+    Source source(draws);
+    Column<kLookupTile> indices;
+    Column<kLookupTile> bits;
+    for (size_t first = 0; first < keys.size(); first += kLookupTile) {
+      const KeyBatch tile = keys.Slice(first, kLookupTile);
+      source.Start(tile);
+      size_t alive = tile.size();
+      V64 index = hn::Iota(D64(), 0);
+      for (size_t i = 0; i < alive; i += kLanes, index += Splat<V64>(kLanes))
+        indices.Put(i, index);
+
+      for (int j = 0; j < ranges.k && alive != 0; ++j) {
+        Round(source, j, ranges.positions, alive, indices.values, bits);
+        const size_t prefetched = prefetch ? alive : 0;
+        for (size_t i = 0; i < std::min(prefetched, kAhead); ++i) {
+          hwy::Prefetch(words + bits.values[i] / 64);
+        }
+        size_t kept = 0;
+        const auto keep = [&](size_t i, auto narrow) HWY_ATTR {
+          const M64 set = narrow(hn::TestBit(
+              GatherWords<6>(words, bits.values + i), OneHot(bits.At(i))));
+          source.Keep(i, set, kept);
+          indices.Keep(indices.At(i), set, kept);
+          kept += hn::CountTrue(D64(), set);
+        };
+        const auto all = [](M64 set) HWY_ATTR { return set; };
+        size_t i = 0;
+        for (; i + kAhead < prefetched; i += kLanes) {
+          HWY_UNROLL(8)
+          for (size_t lane = 0; lane < kLanes; ++lane) {
+            hwy::Prefetch(words + bits.values[i + kAhead + lane] / 64);
+          }
+          keep(i, all);
+        }
+        for (; i + kLanes <= alive; i += kLanes) keep(i, all);
+        if (i < alive) {
+          keep(i, [&](M64 set) HWY_ATTR {
+            return hn::And(set, hn::FirstN(D64(), alive - i));
+          });
+        }
+        source.FinishKeeping();
+        alive = kept;
+      }
+      for (size_t i = 0; i < alive; ++i)
+        found[first + indices.values[i]] = true;
+    }
+  }
+};
+
+}  // namespace bloomlab::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // BLOOMLAB_FILTERS_SCATTERED_KERNELS_INL_H_

@@ -1,0 +1,141 @@
+// A filter for one key at a time. Its layout, K and hash are fixed at compile
+// time, and its hot path is all in headers, built with your flags: compile with
+// -march=native, or at least AVX2, to get its speed.
+//
+//   using Seen = bloomlab::TypedFilter<bloomlab::typed::Split512, 8>;
+//   absl::StatusOr<Seen> seen = Seen::Create({.num_keys = 1000, .fpr = 0.01});
+//   seen->Insert(42);
+//   if (seen->MayContain("pear")) ...
+//
+// It writes the bytes of a bloomlab::Filter with the `remix` scheme, and is one
+// underneath: use dynamic() for batches and to save it.
+
+#ifndef BLOOMLAB_FILTERS_TYPED_FILTER_H_
+#define BLOOMLAB_FILTERS_TYPED_FILTER_H_
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "bloomlab/filters/filter.h"
+#include "bloomlab/filters/layouts-inl.h"
+#include "bloomlab/hashing/families-inl.h"
+#include "bloomlab/hashing/remix-inl.h"
+#include "bloomlab/hashing/status.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bloomlab {
+namespace HWY_NAMESPACE {
+
+// Layout and Family are classes of filters/layouts/ and hashing/families/.
+template <class Layout, int kK, class Family = Xxh3>
+class TypedFilter {
+  static constexpr LayoutTraits kTraits = Layout::kTraits;
+  static constexpr bool kBlocked =
+      kTraits.block_bits != LayoutTraits::kWholeFilter;
+  static_assert(kK >= 1 && kK <= kTraits.max_k &&
+                    (!kBlocked || kK % kTraits.groups == 0),
+                "this layout cannot have that K");
+  static_assert(std::constructible_from<Family, uint64_t> &&
+                    Family::kTraits.bits == 64,
+                "a typed filter needs a 64-bit hash that works under remix");
+
+ public:
+  // Takes the sizing and the seed from `options`.
+  static absl::StatusOr<TypedFilter> Create(FilterOptions options) {
+    options.layout = kTraits.name;
+    options.k = kK;
+    options.hash = Family::kTraits.name;
+    BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, Filter::Create(options));
+    return From(std::move(filter));
+  }
+
+  // Takes over a filter, such as a loaded one, if it is of this type.
+  static absl::StatusOr<TypedFilter> From(Filter&& filter) {
+    const Strategy& strategy = filter.strategy();
+    if (std::string_view(filter.layout().name) != kTraits.name ||
+        filter.k() != kK || strategy.hash->name != Family::kTraits.name ||
+        strategy.scheme != Scheme::kRemix || strategy.hash_bits != 64) {
+      return BadInput(
+          "the type needs %s, K = %d, %s (64 bits), remix; the filter is %s",
+          kTraits.name, kK, Family::kTraits.name, filter.Describe());
+    }
+    return TypedFilter(std::move(filter));
+  }
+
+  HWY_INLINE void Insert(uint64_t key) { InsertHash(hash_(key)); }
+  HWY_INLINE void Insert(std::string_view key) { InsertHash(hash_(key)); }
+  HWY_INLINE bool MayContain(uint64_t key) const {
+    return MayContainHash(hash_(key));
+  }
+  HWY_INLINE bool MayContain(std::string_view key) const {
+    return MayContainHash(hash_(key));
+  }
+
+  HWY_INLINE void InsertHash(uint64_t hash) {
+    const Remix<uint64_t> draws = {hash};
+    if constexpr (kBlocked) {
+      Layout::InsertOne(BlockOf(draws), draws, kK);
+    } else {
+      HWY_UNROLL(16)
+      for (int j = 0; j < kK; ++j) {
+        const uint64_t bit = BitOf(draws, j);
+        words_[bit / 64] |= OneHot(bit);
+      }
+    }
+  }
+
+  HWY_INLINE bool MayContainHash(uint64_t hash) const {
+    const Remix<uint64_t> draws = {hash};
+    if constexpr (kBlocked) {
+      return Layout::LookupOne(BlockOf(draws), draws, kK);
+    } else {
+      // Four probes to a branch: seldom are all set for an absent key, so it is
+      // predicted, whereas a branch on each would be a coin toss.
+      uint64_t all_set = 1;
+      HWY_UNROLL(16)
+      for (int j = 0; j < kK; ++j) {
+        const uint64_t bit = BitOf(draws, j);
+        all_set &= words_[bit / 64] >> (bit % 64);
+        if (j % 4 == 3 && j + 1 < kK && all_set == 0) return false;
+      }
+      return all_set != 0;
+    }
+  }
+
+  const Filter& dynamic() const { return filter_; }
+  // Do not assign another filter to it.
+  Filter& dynamic() { return filter_; }
+
+ private:
+  explicit TypedFilter(Filter filter)
+      : filter_(std::move(filter)),
+        words_(filter_.mutable_words().data()),
+        range_(kBlocked ? filter_.geometry().blocks
+                        : filter_.geometry().group_bits()),
+        hash_(filter_.seed()) {}
+
+  HWY_INLINE uint64_t* BlockOf(Remix<uint64_t> draws) const {
+    return words_ + draws.Block(range_) * (kTraits.block_bits / 64);
+  }
+  HWY_INLINE uint64_t BitOf(Remix<uint64_t> draws, int j) const {
+    return Layout::FirstBit(j, range_) + draws.Draw(j, range_);
+  }
+
+  Filter filter_;
+  uint64_t* words_;
+  uint64_t range_;
+  Family hash_;
+};
+
+}  // namespace HWY_NAMESPACE
+
+// These types differ by instruction set, so that files compiled with different
+// flags can be linked together.
+namespace typed = HWY_NAMESPACE;
+using typed::TypedFilter;
+
+}  // namespace bloomlab
+HWY_AFTER_NAMESPACE();
+
+#endif  // BLOOMLAB_FILTERS_TYPED_FILTER_H_
