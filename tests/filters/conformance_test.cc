@@ -204,7 +204,7 @@ TEST_P(Conformance, FiltersLargeEnoughToPrefetch) {
 TEST_P(Conformance, MoreBitsThan32BitsCanNumber) {
   const TestKeys keys(9);
   for (const Strategy& strategy : EachSource()) {
-    FilterOptions options = Options(strategy, (uint64_t{9} << 32) + 12'345, 2);
+    FilterOptions options = Options(strategy, (uint64_t{3} << 32) + 12'345, 2);
     const Expected expected(Filter::Create(options).value(), keys.integers(),
                             8);
     ASSERT_GT(*expected.ones.rbegin(), uint64_t{1} << 32);
