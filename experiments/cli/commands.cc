@@ -6,11 +6,14 @@
 // clang-format off
 #define BLOOMLAB_COMMANDS(X) \
   /* Sizing */ \
+  X(ListCommand) \
+  X(PlanCommand) \
   /* Experiments */ \
   /* Benchmarks */ \
   /* Choosing a hash */ \
   /* Reports */ \
   /* Filter files */ \
+  X(FilterCommand) \
   /* End */
 // clang-format on
 
