@@ -18,23 +18,11 @@ namespace {
 
 absl::StatusOr<Plan> PlanFor(const FilterOptions& options,
                              const Strategy& strategy) {
-  Goal goal = {options.num_keys, options.fpr, options.num_bits, options.k};
-  const bool explicit_shape =
-      goal.num_bits && goal.k && !goal.num_keys && !goal.fpr;
-  if (options.layout.empty()) {
-    if (explicit_shape) goal.num_keys = 1;
-    return MakeDefaultPlan(goal, strategy);
-  }
+  const Goal goal = {options.num_keys, options.fpr, options.num_bits,
+                     options.k};
+  if (options.layout.empty()) return MakeDefaultPlan(goal, strategy);
   BLOOMLAB_ASSIGN_OR_RETURN(const Layout* layout, FindLayout(options.layout));
-  if (!explicit_shape) return MakePlan(*layout, goal, strategy);
-
-  BLOOMLAB_RETURN_IF_ERROR(layout->CheckK(*goal.k));
-  const uint64_t step = layout->bits_step(*goal.k);
-  const uint64_t whole =
-      *goal.num_bits < step ? *goal.num_bits : *goal.num_bits / step * step;
-  BLOOMLAB_ASSIGN_OR_RETURN(const Geometry geometry,
-                            layout->MakeGeometry(whole, *goal.k));
-  return Plan{.layout = layout, .geometry = geometry, .num_keys = 0, .fpr = 0};
+  return MakePlan(*layout, goal, strategy);
 }
 
 // Calls use(views, index of the first) for each run of the strings.

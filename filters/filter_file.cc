@@ -11,9 +11,7 @@
 #include "absl/strings/escaping.h"
 #include "bloomlab/filters/stored_bits.h"
 #include "bloomlab/hashing/status.h"
-
-#define XXH_INLINE_ALL
-#include "xxhash.h"
+#include "bloomlab/hashing/xxhash.h"
 
 namespace bloomlab {
 namespace {

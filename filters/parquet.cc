@@ -43,15 +43,12 @@ absl::StatusOr<uint64_t> ReadNumBytes(std::istream& in) {
 
 absl::Status CheckExportable(const Filter& filter) {
   const FilterOptions parquet = ParquetOptions(kBlockBytes);
-  const Strategy& strategy = filter.strategy();
   if (filter.layout().name != parquet.layout || filter.seed() != parquet.seed ||
-      strategy != *FindStrategy(parquet.hash, parquet.scheme)) {
+      filter.strategy() != *FindStrategy(parquet.hash, parquet.scheme)) {
     return BadInput(
-        "Parquet's filter is split256 with 64 bits of xxh64 under remix and "
-        "seed 0, but this is %s with %d bits of %s under %s and seed %d; build "
-        "it again from its keys",
-        filter.layout().name, strategy.hash_bits, strategy.hash->name,
-        SchemeName(strategy.scheme), filter.seed());
+        "Parquet's filter is split256, xxh64 (64 bits), remix, seed 0, but "
+        "this one is %s; build it again from its keys",
+        filter.Describe());
   }
   const uint64_t num_bytes = filter.num_bits() / 8;
   if (num_bytes > kArrowMaxBytes) {
