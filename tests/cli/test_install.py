@@ -1,0 +1,100 @@
+"""The library as other projects get it, and the order of the folders."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+FOLDERS = ["hashing", "filters", "bench", "experiments"]
+TOOL_PACKAGES = ["benchmark", "CLI11", "tomlplusplus", "nlohmann_json", "ZLIB", "GTest"]
+
+
+def run(*command):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def without(packages):
+    return [f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON" for package in packages]
+
+
+def build_and_run_consumer(repository, folder, *options):
+    shutil.copytree(repository / "tests" / "consumer", folder)
+    run("cmake", "-S", folder, "-B", folder / "build", *options)
+    run("cmake", "--build", folder / "build", "--parallel", os.cpu_count())
+    run(folder / "build" / "typed")
+    blocked, _, lookups = map(int, re.findall(r"\d+", run(folder / "build" / "blocklist")))
+    assert blocked == 10
+    assert abs(lookups - 1010) < 5 * 1000**0.5
+
+
+def test_the_documented_example_is_the_one_that_is_compiled(repository):
+    example = (repository / "tests" / "consumer" / "blocklist.cc").read_text()
+    assert f"```cpp\n{example}```" in (repository / "docs" / "library.md").read_text()
+
+
+def test_an_installed_library_can_be_moved_and_found(bloomlab, repository, tmp_path):
+    build = bloomlab.path.parent
+    if "-fsanitize" in (build / "CMakeCache.txt").read_text():
+        pytest.skip("a sanitized library links only into sanitized programs")
+    run("cmake", "--install", build, "--prefix", tmp_path / "first")
+    prefix = (tmp_path / "first").rename(tmp_path / "moved")
+    build_and_run_consumer(repository, tmp_path / "user", f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+@pytest.mark.slow
+def test_fetch_content_and_then_an_install_with_all_sources_gone(repository, tmp_path):
+    origin, fetched, prefix = tmp_path / "origin", tmp_path / "fetched", tmp_path / "prefix"
+    for folder in ["cmake", "hashing", "filters"]:
+        shutil.copytree(repository / folder, origin / folder)
+    shutil.copy(repository / "CMakeLists.txt", origin)
+    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    run(*git, "init", "--initial-branch=main")
+    run(*git, "add", ".")
+    run(*git, "commit", "--message=Snapshot")
+
+    options = [f"-DBLOOMLAB_URL={origin.as_uri()}", "-DBLOOMLAB_INSTALL=ON"]
+    build_and_run_consumer(repository, fetched, *options, *without(TOOL_PACKAGES))
+    run("cmake", "--install", fetched / "build", "--prefix", prefix)
+    shutil.rmtree(origin)
+    shutil.rmtree(fetched)
+    build_and_run_consumer(repository, tmp_path / "user", f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_a_failed_configure_names_every_missing_package(repository, tmp_path):
+    command = ["cmake", "-S", repository, "-B", tmp_path, *without(["hwy", "CLI11"])]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode != 0
+    assert "apt-get install libhwy-dev libcli11-dev" in done.stderr
+
+
+def includes(folder):
+    """The (file, header) pairs of a folder."""
+    pairs = [
+        (path, header)
+        for path in folder.rglob("*")
+        if path.suffix in (".h", ".cc", ".in")
+        for header in re.findall(r'^\s*#\s*include\s*["<](.+)[">]', path.read_text(), re.M)
+    ]
+    assert pairs
+    return pairs
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_folder_includes_only_those_to_its_left(repository, folder):
+    allowed = FOLDERS[: FOLDERS.index(folder) + 1]
+    for path, header in includes(repository / folder):
+        assert ".." not in header, path
+        if header.startswith("bloomlab/"):
+            assert header.split("/")[1] in allowed, f"{path} includes {header}"
+
+
+@pytest.mark.parametrize("folder", FOLDERS[:2])
+def test_the_library_uses_only_highway_abseil_and_xxhash(repository, folder):
+    for path, header in includes(repository / folder):
+        package = header.split("/")[0] if "/" in header else "sys"
+        assert package in ("bloomlab", "hwy", "absl", "sys"), f"{path} includes {header}"
+        assert header != "zlib.h", path

@@ -1,0 +1,202 @@
+// Both file formats. tests/cli/test_filter.py has Parquet's published bytes.
+
+#include "bloomlab/filters/filter_file.h"
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <numeric>
+
+#include "bloomlab/filters/parquet.h"
+#include "bloomlab/tests/filters/forged_files.h"
+
+namespace bloomlab {
+namespace {
+
+namespace fs = std::filesystem;
+
+Filter Filled(const FilterOptions& options, size_t num_keys = 50) {
+  Filter filter = *Filter::Create(options);
+  std::vector<uint64_t> keys(num_keys);
+  std::iota(keys.begin(), keys.end(), 0);
+  filter.Insert(keys);
+  return filter;
+}
+
+std::string Written(const Filter& filter, const FilterNotes& notes = {}) {
+  std::ostringstream out;
+  EXPECT_EQ(WriteFilter(filter, out, notes), absl::OkStatus());
+  return out.str();
+}
+
+std::string SmallFile() {
+  return Written(Filled({.num_bits = 500, .k = 3, .layout = "classic"}));
+}
+
+absl::StatusOr<Filter> ReadOwn(std::istream& in) { return ReadFilter(in); }
+
+// Both as a file and as a pipe.
+testing::AssertionResult Refused(const std::string& bytes,
+                                 const std::string& reason,
+                                 decltype(&ReadOwn) read = ReadOwn) {
+  for (const bool is_pipe : {false, true}) {
+    TestStream in(bytes, is_pipe);
+    const absl::Status status = read(in).status();
+    if (status.ok() || status.ToString().find(reason) == std::string::npos) {
+      return testing::AssertionFailure() << status;
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+template <class T>
+std::string Forged(size_t offset, T value) {
+  std::string file = SmallFile();
+  Overwrite(file, offset, value);
+  Reseal(file);
+  return file;
+}
+
+TEST(FilterFile, EveryStableCombinationComesBack) {
+  const FilterNotes notes = {KeyKind::kIntegers, 50};
+  for (const Layout* layout : Layouts()) {
+    for (const Hash* hash : Hashes()) {
+      for (const SchemeInfo& scheme : Schemes()) {
+        if (!hash->stable || !FindStrategy(hash->name, scheme.name).ok())
+          continue;
+        const std::string file = Written(Filled({.num_bits = 1100,
+                                                 .k = 8,
+                                                 .layout = layout->name,
+                                                 .hash = hash->name,
+                                                 .scheme = scheme.name,
+                                                 .seed = ~uint64_t{7},
+                                                 .hash_bits = 30}),
+                                         notes);
+        std::istringstream in(file);
+        FilterNotes read_notes;
+        const absl::StatusOr<Filter> filter = ReadFilter(in, &read_notes);
+        ASSERT_TRUE(filter.ok()) << filter.status();
+        EXPECT_TRUE(filter->MayContain(49));
+        EXPECT_EQ(Written(*filter, read_notes), file);
+        EXPECT_EQ(read_notes, notes);
+      }
+    }
+  }
+}
+
+TEST(FilterFile, APipeOfManyChunksComesBack) {
+  const std::string file =
+      Written(Filled({.num_bits = 20'000'001, .k = 1}, 9999));
+  TestStream in(file, /*is_pipe=*/true);
+  EXPECT_TRUE(Written(*ReadFilter(in)) == file);
+}
+
+TEST(FilterFile, RefusesEveryCutAndEveryFlippedBit) {
+  const std::string file = SmallFile();
+  EXPECT_TRUE(Refused("", "empty"));
+  EXPECT_TRUE(Refused(file + '\0', "padded"));
+  EXPECT_TRUE(Refused("apple\npear\n", "not a bloomlab filter"));
+  for (size_t size = 1; size < file.size(); ++size) {
+    EXPECT_TRUE(Refused(file.substr(0, size), "cut short")) << size;
+  }
+  for (size_t bit = 0; bit < file.size() * 8; ++bit) {
+    std::string flipped = file;
+    flipped[bit / 8] ^= static_cast<char>(1 << bit % 8);
+    EXPECT_TRUE(Refused(flipped, bit < 12 * 8 ? "" : "damaged")) << bit;
+  }
+}
+
+TEST(FilterFile, RefusesImpossibleHeadersWithValidChecksums) {
+  EXPECT_TRUE(Refused(Forged(8, uint32_t{2}), "version 2"));
+  EXPECT_TRUE(Refused(Forged(12, uint8_t{3}), "impossible"));
+  EXPECT_TRUE(Refused(Forged(13, uint8_t{65}), "65"));
+  EXPECT_TRUE(Refused(Forged(14, uint16_t{0}), "needs K"));
+  EXPECT_TRUE(Refused(Forged(16, kMaxBits), "cut short"));
+  EXPECT_TRUE(Refused(Forged(16, ~uint64_t{0}), "limit"));
+  EXPECT_TRUE(Refused(Forged(40, '\x1b'), "unknown layout '\\"));
+  EXPECT_TRUE(Refused(Forged(72, 'z'), "unknown hash 'zxh3'"));
+  EXPECT_TRUE(Refused(Forged(128 + 63, '\x80'), "past its size"));
+}
+
+TEST(FilterFile, NoticesThatAHashIsAnotherFunction) {
+  std::string file = SmallFile();
+  file.replace(72, 5, "xxh64");
+  Reseal(file);
+  EXPECT_TRUE(Refused(file, "not the function that built this file"));
+}
+
+TEST(FilterFile, RefusesToSaveAnUnstableHash) {
+  std::ostringstream out;
+  EXPECT_TRUE(absl::IsFailedPrecondition(
+      WriteFilter(Filled({.num_keys = 50, .fpr = 0.1, .hash = "absl"}), out)));
+  EXPECT_EQ(out.str(), "");
+}
+
+TEST(FilterFile, ReplacesOnlyWhenAskedAndKeepsLinksAndPermissions) {
+  const fs::path folder =
+      testing::TempDir() + "/bloomlab-test-" + std::to_string(getpid());
+  fs::create_directory(folder);
+  const Filter first = Filled({.num_keys = 50, .fpr = 0.1});
+  const Filter second = Filled({.num_keys = 50, .fpr = 0.1, .seed = 1});
+
+  ASSERT_TRUE(SaveFilter(first, folder / "file").ok());
+  EXPECT_TRUE(absl::IsAlreadyExists(SaveFilter(second, folder / "file")));
+  EXPECT_EQ(LoadFilter(folder / "file")->seed(), 0U);
+
+  fs::permissions(folder / "file", fs::perms::owner_all);
+  fs::create_symlink("file", folder / "link");
+  EXPECT_TRUE(SaveFilter(second, folder / "link", {}, IfExists::kReplace).ok());
+  EXPECT_EQ(LoadFilter(folder / "file")->seed(), 1U);
+  EXPECT_EQ(fs::status(folder / "file").permissions(), fs::perms::owner_all);
+
+  EXPECT_TRUE(absl::IsNotFound(SaveFilter(first, folder / "none" / "file")));
+  EXPECT_TRUE(absl::IsNotFound(LoadFilter(folder / "none").status()));
+  EXPECT_FALSE(LoadFilter(folder).ok());
+  EXPECT_EQ(fs::remove_all(folder), 3U) << "a draft was left behind";
+}
+
+TEST(Parquet, ComesBackAtEverySizeOfHeader) {
+  for (const uint64_t num_bytes : {32, 64, 8192, 1 << 20}) {
+    const Filter filter = Filled(ParquetOptions(num_bytes));
+    std::istringstream in(*ExportParquet(filter));
+    EXPECT_TRUE(Written(*ImportParquet(in)) == Written(filter));
+  }
+}
+
+TEST(Parquet, ExportsOnlyWhatArrowWouldReadRightly) {
+  std::vector<FilterOptions> others(6, ParquetOptions(1024));
+  others[0].layout = "split512";
+  others[1].hash = "xxh3";
+  others[2].scheme = "seeded";
+  others[3].seed = 1;
+  others[4].hash_bits = 63;
+  others[5].num_bits = 3 * 256;
+  for (const FilterOptions& options : others) {
+    EXPECT_FALSE(ExportParquet(Filled(options)).ok());
+  }
+}
+
+TEST(Parquet, RefusesWhatIsNotOneWholeFilter) {
+  const std::string bytes = *ExportParquet(Filled(ParquetOptions(32)));
+  const auto with_size = [&](const std::string& varint) {
+    return "\x15" + varint + bytes.substr(2);
+  };
+  for (size_t size = 1; size < bytes.size(); ++size) {
+    EXPECT_TRUE(Refused(bytes.substr(0, size), "cut short", ImportParquet));
+  }
+  EXPECT_TRUE(Refused(bytes + '\0', "padded", ImportParquet));
+  EXPECT_TRUE(Refused("PAR1", "whole Parquet table", ImportParquet));
+  EXPECT_TRUE(Refused(SmallFile(), "not a Parquet", ImportParquet));
+  EXPECT_TRUE(
+      Refused(with_size("\x80\x80\x80\x80\x08"), "cut short", ImportParquet));
+  for (const char* size :
+       {"\x3f", "\x42", "\x80\x80\x80\x80\x10", "\x80\x80\x80\x80\x80"}) {
+    EXPECT_TRUE(Refused(with_size(size), "multiple of 32", ImportParquet));
+  }
+  std::string other_hash = bytes;
+  other_hash[7] = '\x2c';
+  EXPECT_TRUE(Refused(other_hash, "another algorithm", ImportParquet));
+}
+
+}  // namespace
+}  // namespace bloomlab
