@@ -75,7 +75,7 @@ struct Timing {
 };
 
 struct TimingOptions {
-  Effort effort = {};
+  TimingEffort effort = {};
   FprEffort fpr_effort = {};
   uint64_t seed = 0;  // Of the keys.
   // Hears of all rows so far, each time that some are finished.

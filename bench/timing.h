@@ -37,7 +37,7 @@ Lap TimeLap(uint64_t num_keys, Work work) {
   return {num_keys, elapsed.count()};
 }
 
-struct Effort {
+struct TimingEffort {
   int repetitions = 15;
   double seconds = 0.004;  // The least that one repetition lasts.
 };
@@ -49,7 +49,7 @@ struct TimedCase {
   std::function<Lap()> lap;
   std::function<void()> warm_up = [] {};
   std::function<absl::Status()> check = [] { return absl::OkStatus(); };
-  Effort effort = {};
+  TimingEffort effort = {};
 };
 
 // Over the repetitions of a case.
