@@ -17,6 +17,20 @@ def _column(options: argparse.Namespace) -> None:
         write_column(options.table, options.column, out)
 
 
+def _report(options: argparse.Namespace) -> None:
+    from bloomlab.report import print_findings, write_report
+    from bloomlab.style import PAGES
+
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    print_findings(write_report(options.folders, options.out, PAGES[options.style]), options.out)
+
+
+def _cluster(options: argparse.Namespace) -> None:
+    from bloomlab.cluster import run_shards
+
+    run_shards(options.scheduler, options.program, options.arguments, options.shards, options.out)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bloomlab")
     commands = parser.add_subparsers(required=True)
@@ -26,6 +40,20 @@ def _parser() -> argparse.ArgumentParser:
     column.add_argument("--column", required=True)
     column.add_argument("--out", type=Path, required=True)
     column.set_defaults(run=_column)
+
+    report = commands.add_parser("report")
+    report.add_argument("folders", type=Path, nargs="+")
+    report.add_argument("--style", required=True)
+    report.add_argument("--out", type=Path, required=True)
+    report.set_defaults(run=_report)
+
+    cluster = commands.add_parser("cluster")
+    cluster.add_argument("arguments", nargs="+")
+    cluster.add_argument("--scheduler", required=True)
+    cluster.add_argument("--program", type=Path, required=True)
+    cluster.add_argument("--shards", type=int, required=True)
+    cluster.add_argument("--out", type=Path, required=True)
+    cluster.set_defaults(run=_cluster)
     return parser
 
 

@@ -12,6 +12,7 @@
   /* Benchmarks */ \
   /* Choosing a hash */ \
   /* Reports */ \
+  X(ReportCommand) \
   /* Filter files */ \
   X(FilterCommand) \
   /* End */
