@@ -1,7 +1,5 @@
 #include "bloomlab/experiments/files.h"
 
-#include <unistd.h>
-
 #include <array>
 #include <cerrno>
 #include <system_error>
@@ -32,21 +30,6 @@ absl::StatusOr<std::string> ReadFile(const std::string& path,
     }
   }
   return contents;
-}
-
-absl::Status ReplaceFile(const std::string& path, std::string_view contents) {
-  const std::string partial = path + ".partial";
-  const File file(std::fopen(partial.c_str(), "wb"));
-  if (file &&
-      std::fwrite(contents.data(), 1, contents.size(), file.get()) ==
-          contents.size() &&
-      std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
-      std::rename(partial.c_str(), path.c_str()) == 0) {
-    return absl::OkStatus();
-  }
-  absl::Status error = FileError("write", path);
-  std::remove(partial.c_str());
-  return error;
 }
 
 }  // namespace bloomlab

@@ -24,9 +24,6 @@ absl::Status FileError(std::string_view action, std::string_view path);
 absl::StatusOr<std::string> ReadFile(const std::string& path,
                                      size_t max_bytes = size_t{1} << 32);
 
-// Leaves the old contents or the new, whatever happens.
-absl::Status ReplaceFile(const std::string& path, std::string_view contents);
-
 }  // namespace bloomlab
 
 #endif  // BLOOMLAB_EXPERIMENTS_FILES_H_

@@ -22,7 +22,7 @@
 namespace bloomlab {
 
 // The most points that the axes of a grid may span.
-inline constexpr uint64_t kMaxGridPoints = 2'000'000;
+inline constexpr uint64_t kMaxGridPoints = 1'000'000;
 
 // layout, hash, scheme, hash-bits, keys, n, m, bits-per-key, fpr and k.
 std::vector<Option> AxisOptions();

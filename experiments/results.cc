@@ -47,7 +47,18 @@ std::string LimitName(Limit limit) {
 
 CsvRow ResultColumns() { return {std::begin(kColumns), std::end(kColumns)}; }
 
-CsvRow IdentityFields(const CellLabel& label, const Cell& cell) {
+bool IsRowOf(const CsvRow& row, const Cell& cell) {
+  return ResultField(row, "layout") == cell.layout->name &&
+         ResultField(row, "hash") == cell.strategy.hash->name &&
+         ResultField(row, "scheme") == SchemeName(cell.strategy.scheme) &&
+         ResultField(row, "n") == absl::StrCat(cell.num_keys) &&
+         ResultField(row, "m") == absl::StrCat(cell.geometry.num_bits()) &&
+         ResultField(row, "k") == absl::StrCat(cell.geometry.k);
+}
+
+CsvRow ResultRow(const CellLabel& label, const Cell& cell,
+                 const Measurement& measurement) {
+  const Counts& counts = measurement.counts;
   const uint64_t num_bits = cell.geometry.num_bits();
   return {absl::StrCat(label.index),
           label.grid,
@@ -59,29 +70,27 @@ CsvRow IdentityFields(const CellLabel& label, const Cell& cell) {
           label.keys,
           absl::StrCat(cell.num_keys),
           absl::StrCat(num_bits),
-          absl::StrCat(cell.geometry.k)};
-}
-
-CsvRow ResultRow(const CellLabel& label, const Cell& cell,
-                 const Measurement& measurement) {
-  const Counts& counts = measurement.counts;
-  const uint64_t num_bits = cell.geometry.num_bits();
-  CsvRow row = IdentityFields(label, cell);
-  row.insert(
-      row.end(),
-      {Real(label.bits_per_key.value_or(static_cast<double>(num_bits) /
-                                        static_cast<double>(cell.num_keys))),
-       label.fpr ? Real(*label.fpr) : "", absl::StrCat(cell.seed),
-       absl::StrCat(counts.trials()), absl::StrCat(counts.total_queries()),
-       absl::StrCat(counts.total_false_positives()),
-       absl::StrCat(measurement.false_negatives), FormatExact(counts.fpr()),
-       Real(measurement.interval.low), Real(measurement.interval.high),
-       Real(measurement.ideal.mean),
-       Real(TextbookFpr(num_bits, cell.num_keys, cell.geometry.k)),
-       Real(measurement.fpr_from_fill), Real(measurement.fill),
-       VerdictName(measurement.verdict), measurement.diagnosis,
-       LimitName(measurement.limit), cell.target->name, Tally(counts)});
-  return row;
+          absl::StrCat(cell.geometry.k),
+          Real(label.bits_per_key.value_or(static_cast<double>(num_bits) /
+                                           static_cast<double>(cell.num_keys))),
+          label.fpr ? Real(*label.fpr) : "",
+          absl::StrCat(cell.seed),
+          absl::StrCat(counts.trials()),
+          absl::StrCat(counts.total_queries()),
+          absl::StrCat(counts.total_false_positives()),
+          absl::StrCat(measurement.false_negatives),
+          FormatExact(counts.fpr()),
+          Real(measurement.interval.low),
+          Real(measurement.interval.high),
+          Real(measurement.ideal.mean),
+          Real(TextbookFpr(num_bits, cell.num_keys, cell.geometry.k)),
+          Real(measurement.fpr_from_fill),
+          Real(measurement.fill),
+          VerdictName(measurement.verdict),
+          measurement.diagnosis,
+          LimitName(measurement.limit),
+          cell.target->name,
+          Tally(counts)};
 }
 
 const std::string& ResultField(const CsvRow& row, std::string_view column) {

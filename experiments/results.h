@@ -28,8 +28,8 @@ CsvRow ResultColumns();
 CsvRow ResultRow(const CellLabel& label, const Cell& cell,
                  const Measurement& measurement);
 
-// The leading fields of a row, which say what was measured.
-CsvRow IdentityFields(const CellLabel& label, const Cell& cell);
+// Whether a row has the layout, strategy and size of the cell.
+bool IsRowOf(const CsvRow& row, const Cell& cell);
 
 // The field of a row that has ResultColumns(), and the same as a number.
 const std::string& ResultField(const CsvRow& row, std::string_view column);

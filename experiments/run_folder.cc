@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "bloomlab/experiments/plugins.h"
+#include "bloomlab/filters/file_io.h"
 #include "bloomlab/hashing/status.h"
 
 namespace bloomlab {
@@ -34,11 +35,16 @@ std::string Now() {
   return text.data();
 }
 
-// Hidden files, and what a crash left of a manifest, do not count.
+// Hidden files, what a crash left of a manifest, and runs of their own, such as
+// shards, do not count.
 bool HoldsFiles(const std::string& path) {
   for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
     const std::string name = entry.path().filename();
-    if (!name.starts_with('.') && !name.starts_with(kManifest)) return true;
+    if (std::error_code error; !name.starts_with('.') &&
+                               !name.starts_with(kManifest) &&
+                               !fs::exists(entry.path() / kManifest, error)) {
+      return true;
+    }
   }
   return false;
 }
@@ -85,6 +91,18 @@ absl::StatusOr<json> ReadManifest(const std::string& folder) {
 absl::StatusOr<RunFolder> RunFolder::Open(
     const std::string& path, std::string_view kind, const json& run,
     const std::vector<std::string>& command_line) {
+  return Open(path, json{{"format", kFormat},
+                         {"kind", kind},
+                         {"version", Version()},
+
+                         {"command", command_line},
+                         {"created", Now()},
+                         {"plugins", PluginFingerprints()},
+                         {"run", run}});
+}
+
+absl::StatusOr<RunFolder> RunFolder::Open(const std::string& path,
+                                          const json& manifest) {
   std::error_code error;
   fs::create_directories(path, error);
   if (error) {
@@ -98,14 +116,8 @@ absl::StatusOr<RunFolder> RunFolder::Open(
     return BadInput("another run is writing to %s", path);
   }
   RunFolder folder(path, std::move(lock));
-  folder.manifest() = {{"format", kFormat},
-                       {"kind", kind},
-                       {"version", Version()},
-                       {"status", "running"},
-                       {"command", command_line},
-                       {"created", Now()},
-                       {"plugins", PluginFingerprints()},
-                       {"run", run}};
+  folder.manifest() = manifest;
+  folder.manifest()["status"] = "running";
   BLOOMLAB_RETURN_IF_ERROR(CheckSameRun(path, folder.manifest()));
   BLOOMLAB_RETURN_IF_ERROR(folder.Save());
   return folder;
@@ -124,7 +136,7 @@ std::string RunFolder::PathOf(std::string_view file) const {
 
 absl::Status RunFolder::Write(std::string_view file,
                               std::string_view contents) const {
-  return ReplaceFile(PathOf(file), contents);
+  return WriteFile(PathOf(file), {contents}, IfExists::kReplace);
 }
 
 absl::Status RunFolder::Save() const {

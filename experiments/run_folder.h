@@ -36,6 +36,10 @@ class RunFolder {
       const std::string& path, std::string_view kind, const nlohmann::json& run,
       const std::vector<std::string>& command_line);
 
+  // The same for a run whose manifest has been read from elsewhere.
+  static absl::StatusOr<RunFolder> Open(const std::string& path,
+                                        const nlohmann::json& manifest);
+
   RunFolder(RunFolder&&) noexcept;
   ~RunFolder();
 

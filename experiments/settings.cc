@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "bloomlab/filters/file_io.h"
+
 namespace bloomlab {
 namespace {
 
@@ -39,14 +41,9 @@ absl::Status CheckBounds(std::string_view name, uint64_t value, uint64_t least,
 
 }  // namespace
 
-absl::Status WithContext(std::string_view context, const absl::Status& status) {
-  if (status.ok()) return status;
-  return {status.code(), absl::StrFormat("%s: %s", context, status.message())};
-}
-
 absl::Status Settings::Error(std::string_view name,
                              const absl::Status& status) {
-  return WithContext(absl::StrFormat("--%s", name), status);
+  return Prefixed(absl::StrFormat("--%s", name), status);
 }
 
 const std::vector<std::string>& Settings::Texts(std::string_view name) const {
@@ -61,13 +58,19 @@ std::string Settings::Text(std::string_view name,
   return texts.empty() ? std::string(fallback) : texts.front();
 }
 
+absl::StatusOr<std::optional<uint64_t>> Settings::GetCount(
+    std::string_view name, uint64_t least, uint64_t most) const {
+  BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<uint64_t> count,
+                            Get(name, ParseCount));
+  if (count) BLOOMLAB_RETURN_IF_ERROR(CheckBounds(name, *count, least, most));
+  return count;
+}
+
 absl::StatusOr<std::optional<int>> Settings::GetInt(std::string_view name,
                                                     int least, int most) const {
   BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<uint64_t> count,
-                            Get(name, ParseCount));
-  if (!count) return std::optional<int>();
-  BLOOMLAB_RETURN_IF_ERROR(CheckBounds(name, *count, least, most));
-  return std::optional<int>(static_cast<int>(*count));
+                            GetCount(name, least, most));
+  return std::optional<int>(count);
 }
 
 absl::StatusOr<std::vector<std::string>> Settings::GetAll(

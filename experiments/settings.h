@@ -23,9 +23,6 @@
 
 namespace bloomlab {
 
-// The same status, with "context: " before its message.
-absl::Status WithContext(std::string_view context, const absl::Status& status);
-
 struct Settings {
   std::map<std::string, std::vector<std::string>, std::less<>> values;
 
@@ -47,6 +44,9 @@ struct Settings {
   }
 
   // The one value, if given: a count from `least` to `most`.
+  absl::StatusOr<std::optional<uint64_t>> GetCount(std::string_view name,
+                                                   uint64_t least,
+                                                   uint64_t most) const;
   absl::StatusOr<std::optional<int>> GetInt(std::string_view name, int least,
                                             int most) const;
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "bloomlab/experiments/files.h"
+#include "bloomlab/filters/file_io.h"
 
 namespace bloomlab {
 namespace {
@@ -56,7 +57,7 @@ absl::Status ReadSetting(std::string name, const toml::node& node,
     if (key.key() != name) continue;
     if (settings.Has(name)) return BadInput("%s is set twice", name);
     absl::StatusOr<std::vector<std::string>> texts = TextsOf(node, key);
-    if (!texts.ok()) return WithContext(name, texts.status());
+    if (!texts.ok()) return Prefixed(name, texts.status());
     settings.values[name] = *std::move(texts);
     return absl::OkStatus();
   }
@@ -73,9 +74,9 @@ absl::StatusOr<Settings> ReadSettings(const toml::table& table,
   keys.push_back({"name", "", ""});
   Settings settings;
   for (const auto& [name, node] : table) {
-    BLOOMLAB_RETURN_IF_ERROR(WithContext(
-        absl::StrFormat("line %d", node.source().begin.line),
-        ReadSetting(std::string(name.str()), node, keys, settings)));
+    BLOOMLAB_RETURN_IF_ERROR(
+        Prefixed(absl::StrFormat("line %d", node.source().begin.line),
+                 ReadSetting(std::string(name.str()), node, keys, settings)));
   }
   return settings;
 }
@@ -156,7 +157,7 @@ absl::StatusOr<Suite> FindSuite(std::string_view command,
   BLOOMLAB_ASSIGN_OR_RETURN(const std::string text,
                             ReadFile(name, kMaxSuiteBytes));
   absl::StatusOr<Suite> suite = ParseSuite(text, keys);
-  if (!suite.ok()) return WithContext(name, suite.status());
+  if (!suite.ok()) return Prefixed(name, suite.status());
   for (Settings& grid : suite->grids) {
     FindKeyFiles(fs::path(name).parent_path(), grid);
   }
@@ -167,6 +168,13 @@ absl::StatusOr<Suite> FindSuite(std::string_view command,
 
 std::string BuiltInSuite::description() const {
   return toml::parse(toml)["description"].value_or("");
+}
+
+bool IsBuiltInSuite(std::string_view command, std::string_view name) {
+  return std::any_of(BuiltInSuites().begin(), BuiltInSuites().end(),
+                     [&](const BuiltInSuite& suite) {
+                       return suite.command == command && suite.name == name;
+                     });
 }
 
 absl::StatusOr<Suite> LoadSuite(std::string_view command,

@@ -9,6 +9,9 @@
   X(ListCommand) \
   X(PlanCommand) \
   /* Experiments */ \
+  X(SweepCommand) \
+  X(ReproduceCommand) \
+  X(MergeCommand) \
   /* Benchmarks */ \
   /* Choosing a hash */ \
   /* Reports */ \

@@ -1,0 +1,35 @@
+// The options that say how a sweep runs, and cannot change its counts.
+
+#ifndef BLOOMLAB_EXPERIMENTS_CLI_RUN_OPTIONS_H_
+#define BLOOMLAB_EXPERIMENTS_CLI_RUN_OPTIONS_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "bloomlab/experiments/parallel.h"
+#include "bloomlab/experiments/settings.h"
+#include "bloomlab/hashing/target.h"
+
+namespace bloomlab {
+
+struct RunOptions {
+  int max_threads;
+  const Target* target;
+
+  static std::vector<Option> Flags() {
+    return {{"--threads", "T", "The most threads to use (default: all cores)"},
+            {"--target", "NAME", "The SIMD target (default: the best)"}};
+  }
+
+  static absl::StatusOr<RunOptions> From(const Settings& settings) {
+    BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<int> threads,
+                              settings.GetInt("threads", 1, kMaxThreads));
+    BLOOMLAB_ASSIGN_OR_RETURN(const Target* target,
+                              FindTarget(settings.Text("target")));
+    return RunOptions{threads.value_or(NumCores()), target};
+  }
+};
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_EXPERIMENTS_CLI_RUN_OPTIONS_H_
