@@ -1,6 +1,6 @@
 bloomlab_component(bench)
 target_link_libraries(bloomlab_bench PUBLIC
-  bloomlab::filters benchmark::benchmark nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  bloomlab::filters benchmark::benchmark nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # What a manifest says of the build.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
@@ -12,3 +12,9 @@ add_custom_target(bloomlab_build_info BYPRODUCTS "${build_info}" VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}" "-DIN=${build_info}.in"
           "-DOUT=${build_info}" -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake")
 target_sources(bloomlab_bench PRIVATE "${build_info}")
+
+option(BLOOMLAB_PEERS "Build the peers that `bloomlab bench peers` times" ON)
+add_custom_target(peers)
+if(BLOOMLAB_PEERS AND NOT CMAKE_CROSSCOMPILING AND EXISTS /proc/cpuinfo)
+  add_subdirectory(peers)
+endif()

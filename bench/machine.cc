@@ -94,6 +94,8 @@ nlohmann::json DescribeMachine(const Target& target) {
           {"commit", kBuildInfo.commit}};
 }
 
+std::string CpuFeatures() { return CpuField("flags") + CpuField("Features"); }
+
 uint64_t MemoryLimitBytes() {
   uint64_t bytes = MemoryBytes();
   if (uint64_t group = 0;

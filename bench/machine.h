@@ -4,6 +4,7 @@
 #define BLOOMLAB_BENCH_MACHINE_H_
 
 #include <cstdint>
+#include <string>
 
 #include "bloomlab/hashing/target.h"
 #include "nlohmann/json_fwd.hpp"
@@ -14,6 +15,9 @@ namespace bloomlab {
 // `bytes`), `memory_bytes`, `page_bytes`, `huge_pages`, `system`, `target`,
 // `compiler`, `flags`, `libraries` (name to version), `version` and `commit`.
 nlohmann::json DescribeMachine(const Target& target);
+
+// As /proc/cpuinfo lists them, with spaces between.
+std::string CpuFeatures();
 
 // What this process may use: the least of the machine's memory, its control
 // group's limit and its own.

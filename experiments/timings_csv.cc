@@ -5,6 +5,8 @@
 
 #include "bloomlab/experiments/csv.h"
 #include "bloomlab/experiments/numbers.h"
+#include "bloomlab/experiments/row_labels.h"
+#include "bloomlab/experiments/table.h"
 
 namespace bloomlab {
 namespace {
@@ -47,18 +49,45 @@ std::vector<std::pair<const char*, std::string>> Fields(const Timing& row) {
           {"fpr_check", FprCheck(row.fpr)}};
 }
 
-}  // namespace
-
-absl::Status WriteTimings(const RunFolder& folder,
-                          const std::vector<Timing>& rows, const Timer& timer) {
+CsvTable ToCsv(const std::vector<Timing>& rows) {
   CsvTable table;
   for (const auto& field : Fields({})) table.header.emplace_back(field.first);
   for (const Timing& row : rows) {
     CsvRow& line = table.rows.emplace_back();
     for (auto& field : Fields(row)) line.push_back(std::move(field.second));
   }
+  return table;
+}
+
+}  // namespace
+
+absl::Status WriteTimings(const RunFolder& folder,
+                          const std::vector<Timing>& rows, const Timer& timer) {
   BLOOMLAB_RETURN_IF_ERROR(folder.Write("benchmark.json", timer.Json()));
-  return folder.Write("timings.csv", table.ToText());
+  return folder.Write(kTimingsFile, ToCsv(rows).ToText());
+}
+
+std::string SummarizeTimings(const std::vector<Timing>& rows) {
+  const CsvTable csv = ToCsv(rows);
+  const RowLabels labels(csv, csv.rows);
+  Table table(labels.Header({"ns/key", "+-", "F", "theory"}));
+  bool any_off_model = false;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Speed& speed = rows[i].speed;
+    const MeasuredFpr& measured = rows[i].fpr;
+    any_off_model |= !measured.near_model;
+    table.AddRow(labels.Row(
+        csv.rows[i],
+        {absl::StrFormat("%.2f", speed.ns_per_key),
+         absl::StrFormat(
+             "%.0f%%", 50 * (speed.ns_high - speed.ns_low) / speed.ns_per_key),
+         FormatFpr(measured.fpr()) + (measured.near_model ? "" : "!"),
+         FormatFpr(measured.model)}));
+  }
+  return labels.Shared() + "\n\n" + table.ToText() +
+         (any_off_model ? "\n! F is far from its theory; `bloomlab sweep` on "
+                          "the same axes says why.\n"
+                        : "");
 }
 
 }  // namespace bloomlab

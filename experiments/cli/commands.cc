@@ -13,6 +13,7 @@
   X(ReproduceCommand) \
   X(MergeCommand) \
   /* Benchmarks */ \
+  X(BenchCommand) \
   /* Choosing a hash */ \
   /* Reports */ \
   X(ReportCommand) \
