@@ -121,9 +121,4 @@ absl::StatusOr<std::ifstream> OpenForReading(const fs::path& path) {
                              "cannot read " + path.string());
 }
 
-absl::Status Prefixed(std::string_view name, const absl::Status& status) {
-  if (status.ok()) return status;
-  return {status.code(), absl::StrFormat("%s: %s", name, status.message())};
-}
-
 }  // namespace bloomlab

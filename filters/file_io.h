@@ -31,9 +31,6 @@ absl::Status WriteFile(const std::filesystem::path& path,
 
 absl::StatusOr<std::ifstream> OpenForReading(const std::filesystem::path& path);
 
-// The same status, with its message after "name: ".
-absl::Status Prefixed(std::string_view name, const absl::Status& status);
-
 }  // namespace bloomlab
 
 #endif  // BLOOMLAB_FILTERS_FILE_IO_H_

@@ -176,7 +176,7 @@ absl::StatusOr<Filter> LoadFilter(const std::filesystem::path& path,
                                   FilterNotes* notes) {
   BLOOMLAB_ASSIGN_OR_RETURN(std::ifstream file, OpenForReading(path));
   absl::StatusOr<Filter> filter = ReadFilter(file, notes);
-  if (!filter.ok()) return Prefixed(path.string(), filter.status());
+  if (!filter.ok()) return WithContext(path.string(), filter.status());
   return filter;
 }
 

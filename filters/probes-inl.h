@@ -18,7 +18,7 @@ namespace bloomlab::HWY_NAMESPACE {
 // each, where extracting them from the vector takes two or three shuffles.
 template <class... Arrays>
 HWY_INLINE void KeepInMemory(Arrays&... arrays) {
-  ([&] { asm("" : "+m"(arrays)); }(), ...);
+  ([](auto& array) { asm("" : "+m"(array)); }(arrays), ...);
 }
 
 // Whether lane i of a vector is being addressed, as a mask for any lane type.

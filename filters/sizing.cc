@@ -150,11 +150,20 @@ absl::Status Unreachable(const Layout& layout, const Goal& goal,
         "is %.3g",
         layout.name, *goal.num_keys, *goal.fpr, least);
   }
+  // The floor of a key's one hash is the same in every layout.
+  const bool is_of_the_hash =
+      strategy->scheme == Scheme::kRemix &&
+      (!layout.parquet_salts || strategy->hash_bits <= 48);
   return BadInput(
-      "F = %g is below the floor of %.3g that %d bits of %s under %s leave in "
-      "%s at N = %d; use a wider hash or the scheme 'seeded'",
+      "F = %g is below the floor of %.2g that %d bits of %s under %s leave%s "
+      "at N = %d; use %s",
       *goal.fpr, least, strategy->hash_bits, strategy->hash->name,
-      SchemeName(strategy->scheme), layout.name, *goal.num_keys);
+      SchemeName(strategy->scheme),
+      is_of_the_hash ? "" : absl::StrFormat(" in %s", layout.name),
+      *goal.num_keys,
+      strategy->scheme == Scheme::kSeeded || strategy->hash_bits < 32
+          ? "a wider hash"
+          : "the scheme 'seeded'");
 }
 
 // Whether `other` would do the plan's job in two thirds of the memory.

@@ -28,6 +28,11 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+absl::Status WithContext(std::string_view context, const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), absl::StrFormat("%s: %s", context, status.message())};
+}
+
 absl::Status UnknownName(std::string_view kind, std::string_view name,
                          const std::vector<std::string>& known) {
   std::string hint = ".";

@@ -39,6 +39,9 @@ absl::Status BadInput(const absl::FormatSpec<Args...>& format,
   return absl::InvalidArgumentError(absl::StrFormat(format, args...));
 }
 
+// The same status, with "context: " before its message.
+absl::Status WithContext(std::string_view context, const absl::Status& status);
+
 // "unknown hash 'xx3'; did you mean 'xxh3'? Choose from: ..."
 absl::Status UnknownName(std::string_view kind, std::string_view name,
                          const std::vector<std::string>& known);

@@ -24,7 +24,7 @@ absl::StatusOr<Filter> ReadNamed(const std::string& name, Reader read) {
   }
   absl::StatusOr<Filter> filter = read(name == "-" ? std::cin : file);
   if (filter.ok()) return filter;
-  return Prefixed(name == "-" ? "standard input" : name, filter.status());
+  return WithContext(name == "-" ? "standard input" : name, filter.status());
 }
 
 }  // namespace

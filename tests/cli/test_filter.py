@@ -147,6 +147,23 @@ def test_export_gives_apaches_reference_file(run):
     assert "--key-type" in done.stderr
 
 
+@pytest.mark.parametrize("key_type", ["text", "u64"])
+def test_the_filter_inside_a_real_parquet_file_is_ours(run, tmp_path, key_type):
+    pyarrow = pytest.importorskip("pyarrow", minversion="25")
+    parquet = pytest.importorskip("pyarrow.parquet")
+    keys = urls(0, 5000).split() if key_type == "text" else list(range(5000))
+    path = tmp_path / "table.parquet"
+    parquet.write_table(pyarrow.table({"key": keys}), path, bloom_filter_options={"key": True})
+    chunk = parquet.read_metadata(path).row_group(0).column(0)
+    theirs = path.read_bytes()[chunk.bloom_filter_offset :][: chunk.bloom_filter_length]
+
+    run(f"import - --format parquet --key-type {key_type} --out imported", input=theirs)
+    assert run("query imported -", input=lines(keys)).stdout == lines(keys)
+    size = info(run, "imported")["m"]
+    run(f"build - {PARQUET} --key-type {key_type} --m {size} --out f", input=lines(keys))
+    assert run("export f --format parquet --out -", text=False).stdout == theirs
+
+
 def test_export_says_which_size_arrow_would_read(run):
     run(f"build keys.txt {PARQUET} --fpr 1% --out f")
     assert "M = 262144" in run("export f --format parquet --out g", status=2).stderr

@@ -185,7 +185,7 @@ TEST(Sizing, RefusalsNameTheCause) {
   ExpectRefusal("classic", {100, 0.03, 731}, "needs 732 bits");
   ExpectRefusal("split256", {.num_keys = 1, .num_bits = 8}, "at least 256");
   ExpectRefusal("split256", {.num_keys = 1, .fpr = 0.5, .k = 3}, "K = 8");
-  ExpectRefusal("classic", {10'000'000, 1e-4}, "floor of 0.00233", 32);
+  ExpectRefusal("classic", {10'000'000, 1e-4}, "floor of 0.0023 ", 32);
 }
 
 TEST(Sizing, DefaultIsTheFastestLayoutUnlessItWastesMemory) {
