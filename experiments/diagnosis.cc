@@ -168,10 +168,15 @@ double IdealTwinChance(const Geometry& geometry) {
          static_cast<double>(geometry.blocks);
 }
 
-// The share of absent keys that have the very bits of a member, or 0 if chance
-// explains it. The filter is left holding only some false positives, which few
-// members but their twins pass.
-double TwinRate(const Cell& cell, const Trial& trial, double fpr,
+// Absent keys that have the very bits of a member.
+struct Twins {
+  double rate = 0;   // Among absent keys.
+  double share = 0;  // Among false positives.
+};
+
+// None if chance explains them. The filter is left holding only some false
+// positives, which few members but their twins pass.
+Twins FindTwins(const Cell& cell, const Trial& trial, double fpr,
                 Filter& filter) {
   constexpr uint64_t kSuspects = 2000;
   const double wanted = std::clamp(kSuspects / fpr, 1e4, 3e7);
@@ -183,7 +188,9 @@ double TwinRate(const Cell& cell, const Trial& trial, double fpr,
                      kSuspects, [&](const Bits& bits) { ++suspects[bits]; }));
 
   filter.Clear();
+  double false_positives = 0;
   for (const auto& [bits, count] : suspects) {
+    false_positives += static_cast<double>(count);
     for (const uint64_t bit : bits) {
       filter.mutable_words()[bit / 64] |= uint64_t{1} << (bit % 64);
     }
@@ -196,20 +203,19 @@ double TwinRate(const Cell& cell, const Trial& trial, double fpr,
   });
   const double by_chance = -std::expm1(-static_cast<double>(cell.num_keys) *
                                        IdealTwinChance(cell.geometry));
-  return Surprise(twins, asked * by_chance) > kSurprise ? twins / asked : 0;
+  if (Surprise(twins, asked * by_chance) < kSurprise) return {};
+  return {twins / asked, twins / false_positives};
 }
 
-std::string DescribeTwins(const Cell& cell, double rate) {
-  const std::string evidence = absl::StrFormat(
-      "hash collisions: %s of absent keys have the very bits of a member",
-      FormatFpr(rate));
+std::string DescribeTwins(const Cell& cell, const Twins& twins) {
+  const auto [rate, share] = twins;
   const auto keys = static_cast<double>(cell.num_keys);
-  if (rate == 1) {
-    return absl::StrFormat("%s, as with a hash of at most %.0f bits", evidence,
-                           std::log2(keys));
-  }
-  return absl::StrFormat("%s, as with a hash of %.0f bits", evidence,
-                         std::log2(keys / -std::log1p(-rate)));
+  // rate = 1 - exp(-N / 2^bits)
+  const double bits = std::log2(rate < 1 ? keys / -std::log1p(-rate) : keys);
+  return absl::StrFormat(
+      "hash collisions: %.0f%% of the false positives have the very bits of a "
+      "member, as with a hash of %s%.0f bits",
+      100 * share, rate < 1 ? "" : "at most ", std::max(0.0, bits));
 }
 
 // Whether the bits that were set would give ideal queries the F of theory.
@@ -255,9 +261,10 @@ absl::StatusOr<std::vector<std::string>> FindCauses(
         UnreachedBits(cell, filter), BlockLoads(cell, trial, filter)}) {
     if (finding) causes.push_back(*finding);
   }
-  const double twins = worse ? TwinRate(cell, trial, fpr, filter) : 0;
-  const bool mostly_twins = worse && twins > (fpr - theory) / 2;
-  if (worse && twins > (fpr - theory) / 10) {
+  const Twins twins = worse ? FindTwins(cell, trial, fpr, filter) : Twins();
+  const double share_of_excess = worse ? twins.share * fpr / (fpr - theory) : 0;
+  const bool mostly_twins = share_of_excess > 0.5;
+  if (share_of_excess > 0.1) {
     causes.insert(mostly_twins ? causes.begin() : causes.end(),
                   DescribeTwins(cell, twins));
   }

@@ -9,8 +9,8 @@ namespace {
 constexpr double kFewestTrials = 3;
 constexpr double kUsualTrials = 8;
 constexpr double kFewestQueries = 500;
-// A cell that has no verdict after this many times its planned trials is either
-// on the edge of the tolerance or erratic.
+// A cell with no verdict after this many times its planned trials, and after
+// this part of its budget, is erratic or on the edge of the tolerance.
 constexpr double kPatience = 8;
 // Fresh seeds make a short file's keys new to a good hash, but not to one whose
 // collisions ignore the seed, so the same pairs of keys may meet only so often.
@@ -110,7 +110,11 @@ Schedule MakeSchedule(const Cell& cell, const IdealFpr& ideal,
       static_cast<double>(
           RoundUp(variances.TrialsFor(static_cast<double>(queries)))),
       fewest, most);
-  if (!effort.precision) most = std::min(most, kPatience * trials);
+  if (!effort.precision) {
+    most =
+        std::min(most, std::max(kPatience * trials,
+                                std::floor(budget / kPatience / trial_work)));
+  }
   return {static_cast<uint64_t>(trials), static_cast<uint64_t>(most), queries,
           limit, trials * trial_work};
 }

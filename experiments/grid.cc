@@ -127,7 +127,11 @@ absl::StatusOr<Size> WithoutBitsPerKey(Size size) {
 
 // A point that still lacks its strategy and keys.
 absl::StatusOr<Point> MakeShape(const Layout& layout, const Size& asked) {
-  if (asked.k) BLOOMLAB_RETURN_IF_ERROR(layout.CheckK(*asked.k));
+  if (asked.k && !layout.CheckK(*asked.k).ok()) {
+    // Without the K at fault, all of a layout's points share one reason.
+    const std::string reason(layout.CheckK(*asked.k).message());
+    return BadInput("%s", reason.substr(0, reason.rfind(", not ")));
+  }
   BLOOMLAB_ASSIGN_OR_RETURN(Size size, WithoutBitsPerKey(asked));
   if (size.m) size.m = RoundUp(*size.m, layout.bits_step(size.k.value_or(1)));
   if (!size.n || !size.m || !size.k) {
@@ -195,8 +199,8 @@ std::string DescribeLeftOut(const LeftOut& left_out) {
   size_t lines = 0;
   for (const auto& [reason, points] : left_out) {
     if (lines++ == kMaxLines) {
-      return text + absl::StrFormat("Left out others for %d more reasons\n",
-                                    left_out.size() - kMaxLines);
+      return text + absl::StrFormat("Left out points for %d reasons in all\n",
+                                    left_out.size());
     }
     absl::StrAppendFormat(&text, "Left out %s point%s: %s\n",
                           FormatCount(points), points == 1 ? "" : "s", reason);
