@@ -15,7 +15,8 @@ namespace bloomlab {
 namespace {
 
 constexpr uint64_t kBytesPerRow = 2000;
-constexpr uint64_t kBytesPerThread = 16 << 20;
+// Its stack and its arena of the heap, which count against `ulimit -v`.
+constexpr uint64_t kBytesPerThread = 72 << 20;
 
 // With the key files, which have been read by now, and the rows to come.
 uint64_t BaseBytes(uint64_t num_cells) {
@@ -98,9 +99,7 @@ absl::StatusOr<SweepRunner> SweepRunner::Create(
   runner.num_cells_ = plan.cells.size();
   runner.base_bytes_ = BaseBytes(indices.size());
   runner.free_bytes_ = FreeBytes(indices.size());
-  runner.num_threads_ = static_cast<int>(std::clamp<uint64_t>(
-      runner.free_bytes_ / kBytesPerThread, 1, max_threads));
-
+  uint64_t largest_bytes = 0;
   for (const uint64_t index : indices) {
     const SweepCell& item = plan.cells[index];
     const Cell& cell = item.cell;
@@ -108,7 +107,14 @@ absl::StatusOr<SweepRunner> SweepRunner::Create(
         {&item, MakeSchedule(cell, IdealFprOf(cell.geometry, cell.num_keys),
                              item.effort)});
     runner.total_work_ += runner.jobs_.back().schedule.work;
+    largest_bytes = std::max(largest_bytes, TrialBytes(cell));
   }
+  const uint64_t spare_bytes =
+      runner.free_bytes_ - std::min(runner.free_bytes_, largest_bytes);
+  runner.num_threads_ = static_cast<int>(
+      std::min<uint64_t>(1 + spare_bytes / kBytesPerThread, max_threads));
+  runner.free_bytes_ -= (runner.num_threads_ - 1) * kBytesPerThread;
+
   std::stable_sort(runner.jobs_.begin(), runner.jobs_.end(),
                    [](const Job& a, const Job& b) {
                      return a.schedule.work > b.schedule.work;

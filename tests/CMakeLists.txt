@@ -16,6 +16,11 @@ bloomlab_tests(filters)
 if(BLOOMLAB_TOOLS)
   bloomlab_tests(bench)
   bloomlab_tests(experiments)
+
+  # Built on request only: it needs Boost 1.90, and is no test.
+  add_executable(sweep_speed EXCLUDE_FROM_ALL speed/sweep_speed.cc)
+  target_compile_options(sweep_speed PRIVATE -march=native)
+  target_link_libraries(sweep_speed PRIVATE bloomlab::experiments)
 endif()
 
 find_package(Parquet CONFIG QUIET)

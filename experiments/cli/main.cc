@@ -135,6 +135,7 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
 
 // Dies of the signal, so that a calling script stops too.
 void OnInterrupt(int signal) {
+  std::signal(SIGPIPE, SIG_IGN);
   constexpr char kMessage[] = "\nbloomlab: interrupted\n";
   [[maybe_unused]] const ssize_t written =
       write(STDERR_FILENO, kMessage, sizeof(kMessage) - 1);

@@ -1,0 +1,137 @@
+// Times a sweep against the same sweep written plainly on Boost.Bloom's bulk
+// calls. Both make fresh keys for each trial, insert them, check that none is
+// missed and count false positives. Only ours also computes theory, intervals,
+// verdicts and fill.
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <boost/bloom.hpp>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bloomlab/experiments/sweep_runner.h"
+
+namespace bloomlab {
+namespace {
+
+constexpr uint64_t kTrials = 2;
+constexpr uint64_t kQueries = 1'000'000;
+
+// Keys [first, first + count) of a SplitMix64 stream, in batches.
+template <class Visit>
+void ForEachBatch(uint64_t first, uint64_t count, Visit visit) {
+  std::vector<uint64_t> keys;
+  for (uint64_t done = 0; done < count; done += keys.size()) {
+    keys.resize(std::min<uint64_t>(2048, count - done));
+    uint64_t index = first + done;
+    for (uint64_t& key : keys) key = DeriveSeed(0, index++);
+    visit(keys);
+  }
+}
+
+template <class Filter>
+void BoostCell(benchmark::State& state, uint64_t num_keys, int bits_per_key) {
+  for (uint64_t trial = 0; trial < kTrials; ++trial) {
+    const uint64_t first = trial << 40;
+    Filter filter(num_keys * bits_per_key);
+    uint64_t passing = 0;
+    const auto count = [&](const std::vector<uint64_t>& keys) {
+      uint64_t found = 0;
+      filter.may_contain(keys.begin(), keys.end(),
+                         [&](uint64_t, bool passes) { found += passes; });
+      passing += found;
+    };
+    ForEachBatch(first, num_keys, [&](const std::vector<uint64_t>& keys) {
+      filter.insert(keys.begin(), keys.end());
+    });
+    ForEachBatch(first, num_keys, count);
+    if (passing != num_keys) state.SkipWithError("a member was missed");
+    ForEachBatch(first + num_keys, kQueries, count);
+    state.counters["false_positives"] +=
+        static_cast<double>(passing - num_keys);
+  }
+}
+
+template <size_t kK>
+using Classic = boost::bloom::filter<uint64_t, kK>;
+template <size_t kK>
+using Block512 =
+    boost::bloom::filter<uint64_t, 1, boost::bloom::block<uint64_t[8], kK>>;
+template <size_t kK>
+using Split256 =
+    boost::bloom::filter<uint64_t, 1, boost::bloom::fast_multiblock32<kK>>;
+
+template <template <size_t> class Filter, size_t... kKs>
+void BoostSweep(benchmark::State& state) {
+  for (auto _ : state) {
+    state.counters["false_positives"] = 0;
+    for (const int bits_per_key : {6, 8, 10, 12}) {
+      (BoostCell<Filter<kKs>>(state, state.range(0), bits_per_key), ...);
+    }
+  }
+}
+
+absl::Status RunSuite(const Suite& suite, int num_threads,
+                      double& false_positives) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const SweepPlan plan,
+                            PlanSweep(suite, Targets().front()));
+  std::vector<uint64_t> all(plan.cells.size());
+  std::iota(all.begin(), all.end(), 0);
+  BLOOMLAB_ASSIGN_OR_RETURN(const SweepRunner runner,
+                            SweepRunner::Create(plan, all, num_threads));
+  false_positives = 0;
+  return runner.Run([&](const CsvRow& row) {
+    false_positives += ResultNumber(row, "false_positives");
+    return absl::OkStatus();
+  });
+}
+
+void OurSweep(benchmark::State& state, const char* layout,
+              const std::vector<std::string>& ks) {
+  Suite suite;
+  suite.grids.emplace_back().values = {{"layout", {layout}},
+                                       {"n", {std::to_string(state.range(0))}},
+                                       {"bits-per-key", {"6,8,10,12"}},
+                                       {"k", ks},
+                                       {"trials", {std::to_string(kTrials)}},
+                                       {"queries", {std::to_string(kQueries)}}};
+  for (auto _ : state) {
+    if (!RunSuite(suite, static_cast<int>(state.range(1)),
+                  state.counters["false_positives"].value)
+             .ok()) {
+      state.SkipWithError("the sweep failed");
+    }
+  }
+}
+
+template <template <size_t> class Filter, size_t... kKs>
+void Register(const char* layout) {
+  const std::vector<std::string> ks = {std::to_string(kKs)...};
+  const auto name = [&](const char* library) {
+    return std::string(layout) + "/" + library;
+  };
+  const std::vector<int64_t> sizes = {100'000, 1'000'000};
+  benchmark::RegisterBenchmark(name("boost"), BoostSweep<Filter, kKs...>)
+      ->ArgNames({"n"})
+      ->ArgsProduct({sizes})
+      ->UseRealTime();
+  benchmark::RegisterBenchmark(name("bloomlab"), OurSweep, layout, ks)
+      ->ArgNames({"n", "threads"})
+      ->ArgsProduct({sizes, {1, 2}})
+      ->UseRealTime();
+}
+
+}  // namespace
+}  // namespace bloomlab
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  benchmark::SetDefaultTimeUnit(benchmark::kMillisecond);
+  bloomlab::Register<bloomlab::Classic, 2, 4, 6, 8, 10>("classic");
+  bloomlab::Register<bloomlab::Block512, 2, 4, 6, 8, 10>("block512");
+  bloomlab::Register<bloomlab::Split256, 8>("split256");
+  benchmark::RunSpecifiedBenchmarks();
+}
