@@ -46,7 +46,7 @@ class Chart:
         files = {"csv": tables.as_csv(self.points).encode(errors="replace")}
         with matplotlib.style.context(["default", page.settings()]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure = self._figure(page)
+            figure = self.figure(page)
             figure.draw_without_rendering()
             figure.set_layout_engine("none")  # Laid out once, for all formats.
             for kind, metadata in _FORMATS.items():
@@ -55,7 +55,7 @@ class Chart:
                 files[kind] = file.getvalue()
         return files
 
-    def _figure(self, page: style.Page) -> Figure:
+    def figure(self, page: style.Page) -> Figure:
         lines = [self.title, *textwrap.wrap(self.conditions, 72)] if page.titled else []
         height = page.width_inches * self.aspect + 0.17 * len(lines)
         figure = Figure((page.width_inches, height), layout="constrained")
