@@ -80,6 +80,16 @@ def of_curves(rows: pd.DataFrame, x: str, by: str, conditions: str) -> str:
     )
 
 
+def of_memory(rows: pd.DataFrame, conditions: str) -> str:
+    target = rows["fpr_target"].min()
+    low, high = _extremes(rows[rows["fpr_target"] == target], "bits_per_key")
+    return (
+        f"An F of {words.rate(target)} takes from {words.number(low['bits_per_key'])} bits a key "
+        f"({low['layout']}) to {words.number(high['bits_per_key'])} ({high['layout']}); "
+        f"{conditions}."
+    )
+
+
 def of_times(rows: pd.DataFrame, by: str, conditions: str, x: str | None = None) -> str:
     """The fastest and the slowest value of `by`, at the least `x`."""
     if x and rows[by].nunique() > 1:
@@ -123,9 +133,12 @@ def _verdicts(rows: pd.DataFrame) -> Iterator[str]:
         return
     counts = rows["verdict"].value_counts()
     tally = (f"{counts[v]:,} {text}" for v, text in _VERDICTS.items() if v in counts)
-    yield f"{_cells(rows)} were measured: {words.listed(tally)}."
     sound = (rows["verdict"] == "matches").groupby(rows["strategy"], sort=False).all()
-    if sound.any() and not sound.all():
+    if sound.all():
+        yield f"All {_cells(rows)} match exact theory."
+        return
+    yield f"{_cells(rows)} were measured: {words.listed(tally)}."
+    if sound.any():
         yield f"At theory in every cell: {words.listed(sound.index[sound])}."
 
 
@@ -143,8 +156,9 @@ def _faults(rows: pd.DataFrame) -> Iterator[str]:
         yield (
             f"{cell['strategy']} is {direction} than theory in {len(part):,} of {_cells(tried)}. "
             f"At the furthest, F is {words.rate(cell['fpr'])} in place of "
-            f"{words.rate(cell['fpr_theory'])} ({where})"
-            f"{f', from {words.listed(causes)}' if causes else ''}."
+            f"{words.rate(cell['fpr_theory'])} ({where})."
+            + f" Diagnosis: {'; '.join(causes)}."
+            * bool(causes)
         )
     if rest := parts[_MAX_FAULTS:]:
         yield f"Also off theory: {words.listed(part['strategy'].iloc[0] for part in rest)}."

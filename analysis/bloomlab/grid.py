@@ -18,19 +18,33 @@ _SIZINGS = (
     ["n", "memory"],
     ["memory", "fpr_target"],
     ["memory", "bits_per_key"],
-    ["n", "m"],
 )
+_LARGEST_BLOCK_BITS = 512
 
 
 def with_labels(rows: pd.DataFrame) -> pd.DataFrame:
     """Adds the columns `strategy` (hash, scheme and width) and `memory`, and shortens paths."""
     strategy = rows["hash"] + ("/" + rows["scheme"]).replace("/", "")
     if "hash_bits" in rows and rows.groupby("hash")["hash_bits"].nunique().max() < 4:
-        narrow = rows["hash_bits"].between(1, 63)
+        # A hash's own width goes without saying; one that was cut does not.
+        bits = rows["hash_bits"]
+        cut = (bits < bits.groupby(rows["hash"]).transform("max")) | (bits.max() < 64)
+        narrow = cut & (bits > 0)
         strategy += rows["hash_bits"].map(" {:.0f}-bit".format).where(narrow, "")
         rows = rows.drop(columns="hash_bits")
-    memory = rows["m"].map(lambda num_bits: float(f"{num_bits / 8:.3g}"))
-    return with_short_paths(rows).assign(strategy=strategy, memory=memory)
+    return with_short_paths(rows).assign(strategy=strategy, memory=_asked_bits(rows) / 8)
+
+
+def _asked_bits(rows: pd.DataFrame) -> "pd.Series[float]":
+    """One M for the sizes that differ only as each layout rounds to its blocks."""
+    asked: dict[Any, float] = {}
+    least, seen = -math.inf, set[str]()
+    for num_bits, layouts in rows.groupby("m")["layout"].unique().to_dict().items():
+        if num_bits >= least + _LARGEST_BLOCK_BITS or seen.intersection(layouts):
+            least, seen = num_bits, set()
+        seen.update(layouts)
+        asked[num_bits] = least
+    return rows["m"].map(asked)
 
 
 def with_short_paths(rows: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +70,7 @@ def free_axes(rows: pd.DataFrame, named: Sequence[str]) -> list[str]:
     def span(sizing: list[str]) -> int:
         return math.prod(rows[name].nunique() for name in sizing)
 
-    return axes + min(candidates, key=span, default=["n", "m", "k"])
+    return axes + min(candidates, key=span, default=["n", "memory", "k"])
 
 
 def varying(rows: pd.DataFrame, axes: Sequence[str], least: int = 2) -> list[str]:
@@ -91,7 +105,4 @@ def in_batches(rows: pd.DataFrame, axis: str, most: int) -> Iterator[pd.DataFram
 def held(rows: pd.DataFrame, axes: Sequence[str]) -> dict[str, Any]:
     """The value of each of the axes that has only one."""
     values = {name: rows[name].unique() for name in axes if name in rows}
-    fixed = {name: unique[0] for name, unique in values.items() if len(unique) == 1}
-    if "memory" in fixed:  # The exact size says more than the rounded one.
-        fixed["memory"] = rows["m"].min() / 8
-    return fixed
+    return {name: unique[0] for name, unique in values.items() if len(unique) == 1}

@@ -21,12 +21,13 @@ MAX_LABEL_LENGTH = 34
 # have no common factor, so that 104 names get 104 different pairs.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", INK)
 _MARKERS = ("o", "s", "^", "D", "P", "X", "v", "*", "<", ">", "p", "d", "h")
+# Layouts, key shapes and hashes each start at a multiple of 13, to get the clearest markers.
 _NAMES = (
-    "classic block512 split256 block64 split512 sector512 partitioned bloomlab "
-    "xxh3 division xxh64 division-small murmur3 wyhash fnv1a crc32 "
-    "multiply-shift tabulation carter-wegman std absl "
-    "random sequential digits words urls "
-    "remix seeded double enhanced"
+    "classic block512 split256 block64 split512 sector512 partitioned boost remix seeded double "
+    "enhanced arrow "
+    "random sequential digits words urls AVX2 AVX3 AVX3_DL SSE4 SSE2 NEON insert lookup "
+    "xxh3 division xxh64 division-small murmur3 wyhash fnv1a crc32 multiply-shift tabulation std "
+    "absl carter-wegman"
 ).split()
 # A scheme shows as the fill of its hash's marker.
 _FILLS = {"seeded": "none", "double": "left", "enhanced": "bottom"}

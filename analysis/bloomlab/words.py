@@ -12,8 +12,8 @@ def number(value: float, digits: int = 3) -> str:
     if value == 0 or not math.isfinite(value):
         return f"{value:g}"
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-    if -5 < int(exponent) < 6:
-        return f"{float(f'{value:.{digits}g}'):,g}"
+    if -5 < int(exponent) < 5:
+        return f"{value:,.0f}" if int(exponent) >= digits else f"{value:.{digits}g}"
     power = "10" + str(int(exponent)).translate(SUPERSCRIPTS)
     return f"{float(mantissa):g}×{power}".removeprefix("1×")
 
@@ -65,9 +65,8 @@ class Axis(NamedTuple):
 
 
 AXES = {
-    "k": Axis("K, bits set a key", count, "K = {}"),
+    "k": Axis("K, bits set for each key", count, "K = {}"),
     "n": Axis("N, keys inserted", count, "N = {}"),
-    "m": Axis("M, bits", count, "M = {}"),
     "memory": Axis("Filter size", size),
     "bits_per_key": Axis("M/N, bits a key", number, "{} bits a key"),
     "fpr_target": Axis("F sized for", rate, "sized for {}"),
@@ -79,12 +78,12 @@ AXES = {
     "batch": Axis("Keys a call", lambda keys: count(keys) if keys else "many", "{} keys a call"),
     "api": Axis("Calls", str, "{} calls"),
     "target": Axis("SIMD target"),
+    "scheme": Axis("Scheme", str, "scheme {}"),
     "run": Axis("Run", str, "run {}"),
 }
 _NOUNS = {
     "k": "K",
     "n": "N",
-    "m": "M",
     "bits_per_key": "M/N",
     "fpr_target": "the F sized for",
     "hash_bits": "hash width",
@@ -104,7 +103,13 @@ def noun(name: str) -> str:
 
 
 def phrase(name: str, value: Any) -> str:
-    return axis(name).phrase.format(axis(name).value(value))
+    text = axis(name).phrase.format(axis(name).value(value))
+    return text.replace("s a ", " a ") if value == 1 else text
+
+
+def label(name: str, value: Any) -> str:
+    """Names a series or a row, where key shapes stand side by side and need no noun."""
+    return str(value) if name == "keys" else phrase(name, value)
 
 
 def conditions(values: Mapping[str, Any]) -> str:

@@ -5,6 +5,7 @@ import itertools
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from bloomlab.chart import Chart
 from bloomlab.choose import accuracy, quality, speed
@@ -30,13 +31,34 @@ def choose(study: Study) -> tuple[list[Chart], bool]:
         for rank in range(min(len(kind), MAX_OF_A_KIND))
     )
     kept = sorted((index, rank) for rank, index in queue[:MAX_CHARTS])
+    chosen = [offered[index][rank] for index, rank in kept]
+    names = _file_names(chosen)
+    finished = [
+        dataclasses.replace(
+            chart,
+            name=name,
+            title=": ".join(filter(None, [_group(chart), chart.title])),
+            finding=chart.finding if rank == 0 else "",
+        )
+        for chart, name, (_, rank) in zip(chosen, names, kept, strict=True)
+    ]
+    return finished, len(kept) < sum(map(len, offered))
+
+
+def _file_names(chosen: list[Chart]) -> Iterator[str]:
+    """Each chart's grid and name, then the conditions that tell it from its namesakes."""
+    stems = [f"{_group(chart)} {chart.name}" for chart in chosen]
+    conditions = [chart.conditions.split(", ") for chart in chosen]
     uses: Counter[str] = Counter()
-    chosen = []
-    for index, rank in kept:
-        chart = offered[index][rank]
-        name = "-".join(re.findall(r"[a-z0-9]+", chart.name.lower()))[-80:]
+    for stem, own in zip(stems, conditions, strict=True):
+        namesakes = [other for its, other in zip(stems, conditions, strict=True) if its == stem]
+        telling = [part for part in own if not all(part in other for other in namesakes)]
+        name = "-".join(re.findall(r"[a-z0-9]+", " ".join([stem, *telling]).lower()))[:100]
         uses[name] += 1
-        name += f"_{uses[name]}" if uses[name] > 1 else ""
-        finding = chart.finding if rank == 0 else ""
-        chosen.append(dataclasses.replace(chart, name=name, finding=finding))
-    return chosen, len(chosen) < sum(map(len, offered))
+        yield name if uses[name] == 1 else f"{name}_{uses[name]}"
+
+
+def _group(chart: Chart) -> str:
+    """The name of the suite's grid that all of its points come from, if there is one."""
+    names = {name for column in ("grid", "case") for name in chart.points.get(column, [])}
+    return names.pop() if len(names) == 1 else ""

@@ -11,10 +11,10 @@ from bloomlab.chart import Chart, rows_aspect
 from bloomlab.study import Study
 
 _NAMED_AXES = ["layout", "strategy", "hash_bits", "keys", "run"]
-_CURVE_AXES = ["k", "hash_bits", "bits_per_key", "n", "fpr_target", "memory", "m"]
+_CURVE_AXES = ["k", "hash_bits", "bits_per_key", "n", "fpr_target", "memory"]
 _MAX_ROWS = 28
-_MAX_COLUMNS = 16
-_MAX_SIDE_BY_SIDE = 4
+_MAX_COLUMNS = 14
+_MAX_SIDE_BY_SIDE = 5
 _POINTS = "Points are measured, with 95% intervals; an arrow is an upper bound."
 
 
@@ -63,8 +63,10 @@ def _curves(rows: pd.DataFrame, axes: list[str], x: str) -> Iterator[Chart]:
     for facet in _facets(rows, grid.without(axes, x, by)):
         for part in grid.in_batches(facet, by, style.MAX_SERIES):
             conditions = _conditions(part, axes, x, by)
+            if x == "fpr_target" and by == "layout" and part[by].nunique() > 1:
+                yield _memory(part, conditions)
             yield Chart(
-                name=f"{part['grid'].iloc[0]} fpr by {x}",
+                name=f"fpr by {x}",
                 title=f"F against {words.noun(x)}",
                 conditions=conditions,
                 caption=f"{_POINTS} Lines are theory.",
@@ -75,26 +77,42 @@ def _curves(rows: pd.DataFrame, axes: list[str], x: str) -> Iterator[Chart]:
             )
 
 
+def _memory(rows: pd.DataFrame, conditions: str) -> Chart:
+    """Layouts that are sized for one F differ in memory alone."""
+    return Chart(
+        name="memory by fpr",
+        title="Memory against the F sized for",
+        conditions=conditions,
+        caption="The least memory whose exact F meets the target.",
+        points=rows,
+        panels=[plots.memory_curves],
+        finding=findings.of_memory(rows, conditions),
+    )
+
+
 def _maps(rows: pd.DataFrame, axes: list[str], y: str, x: str) -> Iterator[Chart]:
     others = grid.without(axes, x, y)
     caption = (
-        "Bold, coloured cells differ from theory; < marks an upper bound, "
-        "and ? a cell that could not be judged."
+        "Coloured cells differ from theory, and pale ones match it. "
+        "< marks an upper bound, and ? a cell that could not be judged."
     )
     if len(rows.drop_duplicates(others)) > 4:
         rows, others = _most_telling(rows, y, x), []
         caption += " Each shows the furthest of its cells that deviate, or else the most precise."
+    if y == "strategy" and rows[y].nunique() > _MAX_COLUMNS:
+        rows = rows.assign(strategy=rows[y].str.replace(r"/\w+", "", regex=True))
+        axes, others = [*axes, "scheme"], [*others, "scheme"]
     for facet in _facets(rows, others):
         for band in grid.in_batches(facet, y, _MAX_ROWS):
             for part in grid.in_batches(band, x, _MAX_COLUMNS):
                 yield Chart(
-                    name=f"{part['grid'].iloc[0]} map of {y} by {x}",
+                    name=f"map of {y} by {x}",
                     title=f"Measured over exact F, by {words.noun(y)} and {words.noun(x)}",
                     conditions=_conditions(part, axes, x, y),
                     caption=caption,
                     points=part,
                     panels=[partial(plots.ratio_map, y=y, x=x)],
-                    aspect=0.1 + max(0.38, rows_aspect(part[y].nunique())),
+                    aspect=0.18 + rows_aspect(max(4, part[y].nunique())),
                 )
 
 
@@ -109,14 +127,14 @@ def _most_telling(rows: pd.DataFrame, y: str, x: str) -> pd.DataFrame:
 
 def _dots(rows: pd.DataFrame, axes: list[str], y: str, others: list[str]) -> Iterator[Chart]:
     by = others[0] if others else None
-    if by and rows[by].nunique() > _MAX_SIDE_BY_SIDE + 1:
+    if by and rows[by].nunique() > _MAX_SIDE_BY_SIDE:
         return  # The heat map says it better.
     for facet in _facets(rows, grid.without(axes, y, by)):
         for part in grid.in_batches(facet, y, _MAX_ROWS):
             one_theory = len(part) > 1 and part["fpr_theory"].max() < 1.1 * part["fpr_theory"].min()
             plot = plots.ratio_dots if one_theory else plots.fpr_dots
             yield Chart(
-                name=f"{part['grid'].iloc[0]} {'ratio' if one_theory else 'fpr'} by {y}",
+                name=f"{'ratio' if one_theory else 'fpr'} by {y}",
                 title=f"{'Measured over exact F' if one_theory else 'F'}, by {words.noun(y)}",
                 conditions=_conditions(part, axes, y, by),
                 caption=_POINTS,

@@ -74,7 +74,7 @@ def _curves(
         for part in grid.in_batches(facet, by, style.MAX_SERIES):
             conditions = _conditions(part, axes, by)
             yield Chart(
-                name=f"{part['case'].iloc[0]} time by {x}",
+                name=f"time by {x}",
                 title=title,
                 conditions=conditions,
                 caption=_MEDIANS
@@ -93,7 +93,7 @@ def _bars(rows: pd.DataFrame, axes: list[str], title: str) -> Iterator[Chart]:
         for part in grid.in_batches(facet, y, _MAX_BARS // (facet[by].nunique() if by else 1)):
             first = next(grid.split(facet, [by] if by else []))
             yield Chart(
-                name=f"{part['case'].iloc[0]} time by {y}",
+                name=f"time by {y}",
                 title=f"{title}, by {words.noun(y)}",
                 conditions=_conditions(part, axes, y, by),
                 caption=_MEDIANS,
@@ -122,7 +122,7 @@ def _speed_ups(rows: pd.DataFrame, axes: list[str], axis: str) -> Iterator[Chart
     for facet in grid.split(rows, grid.without(others, y)):
         for part in grid.in_batches(facet, y, max(1, _MAX_BARS // facet[axis].nunique())):
             yield Chart(
-                name=f"{part['case'].iloc[0]} speed-up by {axis}",
+                name=f"speed-up by {axis}",
                 title=f"Speed-up by {words.noun(axis)}",
                 conditions=_conditions(part, others, y),
                 caption="Ratios of median times.",
@@ -136,7 +136,7 @@ def _frontiers(rows: pd.DataFrame, axes: list[str]) -> Iterator[Chart]:
     by = next(iter(grid.varying(rows, ["filter", "strategy"])), "filter")
     for part in grid.split(rows, axes):
         yield Chart(
-            name=f"{part['case'].iloc[0]} frontier",
+            name=f"frontier",
             title="Speed, F and memory",
             conditions=_conditions(part, [*axes, "filter", "strategy"], by),
             caption="A marker's area is its memory. Faint ones are beaten on all three counts.",

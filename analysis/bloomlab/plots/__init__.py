@@ -6,7 +6,7 @@
 The rows hold one point for each place in the plot: select them first.
 """
 
-from bloomlab.plots.accuracy import fpr_curves, fpr_dots, ratio_curves, ratio_dots
+from bloomlab.plots.accuracy import fpr_curves, fpr_dots, memory_curves, ratio_curves, ratio_dots
 from bloomlab.plots.maps import avalanche_map, independence_map, ratio_map
 from bloomlab.plots.speed import frontier, speed_bars, time_curves
 
@@ -16,6 +16,7 @@ __all__ = [
     "fpr_dots",
     "frontier",
     "independence_map",
+    "memory_curves",
     "ratio_curves",
     "ratio_dots",
     "ratio_map",

@@ -39,10 +39,31 @@ def ratio_curves(rows: pd.DataFrame, ax: Axes, *, x: str, by: str = "layout") ->
     scale_x(rows, ax, x)
     style.log_scale(ax, "y", words.number, most=4)
     ax.axhline(1, color=style.INK, linewidth=0.6)
-    for line in series(rows, by):
-        _measurements(ax, line, line.rows[x], line.rows["fpr_theory"], shrink=0.75)
+    lines = series(rows, by)
+    # Nudged apart, so that each interval can be seen; the limits stay those of the panel above.
+    scale = ax.xaxis.get_transform()
+    spots = scale.transform(np.sort(rows[x].unique()).astype(float))
+    width = float(np.ptp(spots))
+    step = min(0.012 * width, 0.6 * width / len(spots) / len(lines))
+    for index, line in enumerate(lines):
+        nudged = scale.transform(line.rows[x].to_numpy(float)) + step * (
+            index - (len(lines) - 1) / 2
+        )
+        places = scale.inverted().transform(nudged)
+        _measurements(ax, line, places, line.rows["fpr_theory"], shrink=0.7)
     ax.set_ylim(_ratio_limits(rows))
     ax.set_ylabel(RATIO_TITLE.replace(" /", "\n/"))
+
+
+def memory_curves(rows: pd.DataFrame, ax: Axes, *, by: str = "layout") -> None:
+    """The bits a key that sizing took, against the F that it was asked for."""
+    scale_x(rows, ax, "fpr_target")
+    lines = series(rows.sort_values("fpr_target", kind="stable"), by)
+    for line in lines:
+        ax.plot(line.rows["fpr_target"], line.rows["m"] / line.rows["n"], **line.look)
+    ax.set_ylim(bottom=0)
+    ax.set_ylabel(words.axis("bits_per_key").title)
+    style.legend(ax, _names(lines))
 
 
 def fpr_dots(rows: pd.DataFrame, ax: Axes, *, y: str, by: str | None = None) -> None:
@@ -60,12 +81,20 @@ def fpr_dots(rows: pd.DataFrame, ax: Axes, *, y: str, by: str | None = None) -> 
 
 def ratio_dots(rows: pd.DataFrame, ax: Axes, *, y: str, by: str | None = None) -> None:
     """Measured F over exact F, in a row for each value of `y`."""
-    style.log_scale(ax, "x", words.times, most=6)
+    style.log_scale(ax, "x", words.times, most=5)
     ax.axvline(1, color=style.INK, linewidth=0.6)
     lines = _dodged(rows, ax, y, by)
     for line, places in lines:
         _measurements(ax, line, places, line.rows["fpr_theory"], along="x")
     ax.set_xlim(_ratio_limits(rows))
+    if not by:
+        ratios = [
+            words.number(ratio) if ratio else "" for ratio in rows["fpr"] / rows["fpr_theory"]
+        ]
+        margin = ax.secondary_yaxis("right")
+        margin.set_yticks(range(len(rows)), ratios)
+        margin.tick_params(length=0)
+        margin.spines[:].set_visible(False)
     ax.set_xlabel(RATIO_TITLE)
     if entries := (_names([line for line, _ in lines]) if by else []) + _bound_entry(rows, "x"):
         style.legend(ax, entries)

@@ -19,7 +19,7 @@ class Series(NamedTuple):
 def series(rows: pd.DataFrame, by: str) -> list[Series]:
     values = list(rows[by].unique())
     return [
-        Series(words.phrase(by, value), look, rows[rows[by] == value])
+        Series(words.label(by, value), look, rows[rows[by] == value])
         for value, look in zip(values, style.looks(values), strict=True)
     ]
 
@@ -39,10 +39,15 @@ def scale_x(rows: pd.DataFrame, ax: Axes, x: str) -> None:
         ax.xaxis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 4, 5, 10], integer=whole))
         ax.xaxis.set_major_formatter(lambda value, _: write(value))
     ax.set_xlabel(words.axis(x).title)
+    if len(values) > 1:
+        scale = ax.xaxis.get_transform()
+        low, high = scale.transform(values[[0, -1]].astype(float))
+        margin = 0.06 * (high - low)
+        ax.set_xlim(*scale.inverted().transform(np.array([low - margin, high + margin])))
 
 
 def row_positions(rows: pd.DataFrame, ax: Axes, y: str) -> dict[Any, int]:
     """Gives each value of `y` a named row."""
     values = rows[y].unique()
-    style.name_rows(ax, [words.phrase(y, value) for value in values])
+    style.name_rows(ax, [words.label(y, value) for value in values])
     return {value: position for position, value in enumerate(values)}
