@@ -7,9 +7,7 @@
 #include "bloomlab/bench/fingerprint_set.h"
 #include "bloomlab/hashing/hash.h"
 #include "bloomlab/hashing/status.h"
-
-#define XXH_INLINE_ALL
-#include "xxhash.h"
+#include "bloomlab/hashing/xxhash.h"
 
 namespace bloomlab {
 namespace {

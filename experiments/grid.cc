@@ -36,18 +36,6 @@ absl::StatusOr<std::vector<std::string>> Names(
   return std::count(names.begin(), names.end(), "all") > 0 ? all : names;
 }
 
-absl::StatusOr<std::vector<const Layout*>> LayoutAxis(const Settings& grid) {
-  std::vector<std::string> all;
-  for (const Layout* layout : Layouts()) all.emplace_back(layout->name);
-  BLOOMLAB_ASSIGN_OR_RETURN(const std::vector<std::string> names,
-                            Names(grid, "layout", all, "classic"));
-  std::vector<const Layout*> layouts;
-  for (const std::string& name : names) {
-    BLOOMLAB_ASSIGN_OR_RETURN(layouts.emplace_back(), FindLayout(name));
-  }
-  return layouts;
-}
-
 // One combination of the axes that give the size.
 struct Size {
   std::optional<uint64_t> n;
@@ -225,6 +213,18 @@ absl::StatusOr<std::vector<std::string>> KeysAxis(const Settings& grid) {
     }
   }
   return names;
+}
+
+absl::StatusOr<std::vector<const Layout*>> LayoutAxis(const Settings& grid) {
+  std::vector<std::string> all;
+  for (const Layout* layout : Layouts()) all.emplace_back(layout->name);
+  BLOOMLAB_ASSIGN_OR_RETURN(const std::vector<std::string> names,
+                            Names(grid, "layout", all, "classic"));
+  std::vector<const Layout*> layouts;
+  for (const std::string& name : names) {
+    BLOOMLAB_ASSIGN_OR_RETURN(layouts.emplace_back(), FindLayout(name));
+  }
+  return layouts;
 }
 
 absl::StatusOr<std::vector<absl::StatusOr<Strategy>>> StrategyAxes(

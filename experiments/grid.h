@@ -53,6 +53,8 @@ absl::StatusOr<std::vector<Point>> ExpandGrid(const Settings& grid,
 // The values of the keys axis. A file's name may hold commas.
 absl::StatusOr<std::vector<std::string>> KeysAxis(const Settings& grid);
 
+absl::StatusOr<std::vector<const Layout*>> LayoutAxis(const Settings& grid);
+
 // The hash, scheme and hash-bits axes alone. A combination without meaning is
 // an error in its place.
 absl::StatusOr<std::vector<absl::StatusOr<Strategy>>> StrategyAxes(

@@ -15,6 +15,7 @@
   /* Benchmarks */ \
   X(BenchCommand) \
   /* Choosing a hash */ \
+  X(CompareCommand) \
   /* Reports */ \
   X(ReportCommand) \
   /* Filter files */ \

@@ -1,0 +1,167 @@
+#include "bloomlab/experiments/compare.h"
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bloomlab/bench/machine.h"
+#include "bloomlab/experiments/advice.h"
+#include "bloomlab/experiments/cli/command.h"
+#include "bloomlab/experiments/compare_tables.h"
+#include "bloomlab/experiments/grid.h"
+#include "bloomlab/experiments/key_input.h"
+#include "bloomlab/experiments/parallel.h"
+
+namespace bloomlab {
+namespace {
+
+// Unless the user narrows it, every axis is "all".
+absl::Status ParseAxes(Settings axes, Question& question) {
+  for (const char* axis : {"layout", "hash", "scheme"}) {
+    if (!axes.Has(axis)) axes.values[axis] = {"all"};
+  }
+  BLOOMLAB_ASSIGN_OR_RETURN(question.layouts, LayoutAxis(axes));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto strategies, StrategyAxes(axes));
+  for (const absl::StatusOr<Strategy>& strategy : strategies) {
+    if (strategy.ok()) question.strategies.push_back(*strategy);
+  }
+  return question.strategies.empty() ? strategies.front().status()
+                                     : absl::OkStatus();
+}
+
+// All but the keys, which may take long to read. num_keys is 0 if not given.
+absl::StatusOr<Question> ParseQuestion(const Arguments& arguments) {
+  Question question;
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto n, arguments.Get("n", ParseCount));
+  if (n && (*n == 0 || *n > kMaxKeys)) {
+    return BadInput("--n must be from 1 to 2^40");
+  }
+  question.num_keys = n.value_or(0);
+  BLOOMLAB_ASSIGN_OR_RETURN(question.fpr,
+                            arguments.Get("fpr", ParseProbability));
+  BLOOMLAB_ASSIGN_OR_RETURN(question.miss_seconds,
+                            arguments.Get("miss-cost", ParseSeconds));
+  if (!question.fpr && !question.miss_seconds) {
+    return BadInput("give --fpr, or --miss-cost to have F chosen");
+  }
+  if (question.miss_seconds == 0) return BadInput("--miss-cost must not be 0");
+  BLOOMLAB_ASSIGN_OR_RETURN(question.max_bytes,
+                            arguments.Get("memory", ParseBytes));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto seed, arguments.Get("seed", ParseCount));
+  question.seed = seed.value_or(0);
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto threads,
+                            arguments.GetInt("threads", 1, kMaxThreads));
+  question.num_threads = threads.value_or(NumCores());
+  BLOOMLAB_ASSIGN_OR_RETURN(question.target,
+                            FindTarget(arguments.Text("target")));
+  BLOOMLAB_RETURN_IF_ERROR(ParseAxes(arguments, question));
+  return question;
+}
+
+absl::Status SetKeys(const OpenedKeys& keys, Question& question) {
+  question.keys = keys.source.get();
+  if (question.num_keys == 0) {
+    if (!keys.file) return BadInput("give --n: a generator has no count");
+    question.num_keys = keys.file->num_distinct;
+  }
+  if (keys.file && keys.file->num_distinct > question.num_keys) {
+    std::cerr << "The file has more keys than --n: the recommended filter is "
+                 "too small for all of them.\n";
+  }
+  return CheckMeasurable(question);
+}
+
+absl::StatusOr<RunFolder> OpenFolder(const Arguments& arguments,
+                                     const Question& question,
+                                     const OpenedKeys& keys) {
+  nlohmann::json run = {{"settings", arguments.values}};
+  for (const char* incidental : {"out", "threads"}) {
+    run["settings"].erase(incidental);
+  }
+  if (keys.file) {
+    run["key_file"] = {
+        {"distinct_keys", keys.file->num_distinct},
+        {"checksum", absl::StrFormat("%016x", keys.file->checksum)}};
+  }
+  BLOOMLAB_ASSIGN_OR_RETURN(
+      RunFolder folder, RunFolder::Open(arguments.Text("out"), "compare", run,
+                                        arguments.command_line));
+  folder.manifest()["machine"] = DescribeMachine(*question.target);
+  return folder;
+}
+
+std::vector<std::string> KeyArguments(const Arguments& arguments,
+                                      const OpenedKeys& keys) {
+  std::string path = keys.file ? arguments.Text("keys") : "KEYS";
+  if (path != "-" && path.starts_with('-')) path.insert(0, "./");
+  std::vector<std::string> words = {path};
+  if (!keys.file && !keys.source->has_strings()) {
+    words.insert(words.end(), {"--key-type", "u64"});
+  }
+  for (const std::string flag : {"key-type", "column", "plugin"}) {
+    if (!keys.file && flag != "plugin") continue;
+    for (const std::string& value : arguments.Texts(flag)) {
+      words.insert(words.end(), {"--" + flag, value});
+    }
+  }
+  return words;
+}
+
+absl::StatusOr<Exit> Run(const Arguments& arguments) {
+  BLOOMLAB_ASSIGN_OR_RETURN(Question question, ParseQuestion(arguments));
+  BLOOMLAB_ASSIGN_OR_RETURN(
+      const OpenedKeys keys,
+      OpenKeys(arguments.Text("keys"), KeyOptions::From(arguments)));
+  BLOOMLAB_RETURN_IF_ERROR(SetKeys(keys, question));
+  BLOOMLAB_ASSIGN_OR_RETURN(auto candidates, PlanCandidates(question));
+  BLOOMLAB_ASSIGN_OR_RETURN(RunFolder folder,
+                            OpenFolder(arguments, question, keys));
+
+  BLOOMLAB_ASSIGN_OR_RETURN(const Comparison comparison,
+                            Compare(question, std::move(candidates)));
+  const std::string advice =
+      Advice(question, comparison, KeyArguments(arguments, keys));
+  BLOOMLAB_RETURN_IF_ERROR(WriteCompareTables(folder, question, comparison));
+  BLOOMLAB_RETURN_IF_ERROR(folder.Write("recommendation.txt", advice));
+  BLOOMLAB_RETURN_IF_ERROR(folder.Finish());
+  std::cout << advice;
+  return comparison.winner() != nullptr ? Exit::kDone : Exit::kCheckFailed;
+}
+
+}  // namespace
+
+Command CompareCommand() {
+  constexpr Option::Kind kList = Option::kList;
+  std::vector<Option> options = {
+      {"--keys", "KEYS", "A sample of your keys: a file, -, or a generator",
+       Option::kValue, /*required=*/true},
+      {"--n", "N",
+       "Keys in the real filter (default: the file's distinct keys)"},
+      {"--fpr", "F", "The highest acceptable false-positive rate: 0.1%"},
+      {"--memory", "SIZE",
+       "The most that the filter may take: 256MB (default: twice the leanest)"},
+      {"--miss-cost", "TIME",
+       "The price of a false positive, by which F is chosen too: 200us"},
+      {"--layout", "NAMES", "Layouts (default: all)", kList},
+      {"--hash", "NAMES", "Hashes (default: all, those of plugins too)", kList},
+      {"--scheme", "NAMES", "Schemes (default: all)", kList},
+      {"--hash-bits", "B", "Keep only the low B bits of each hash", kList},
+      {"--seed", "S", "Seed of the measurements (default: 0)"},
+      {"--threads", "T", "Threads that measure F (default: all cores)"},
+      {"--target", "NAME", "SIMD target (default: the best)"},
+      {"--out", "DIR", "The run folder", Option::kValue, /*required=*/true}};
+  for (const Option& option : KeyFlags()) options.push_back(option);
+  return {.name = "compare",
+          .summary = "Choose the hash and layout for your keys",
+          .example =
+              "bloomlab compare --keys urls.txt --n 100M --fpr 0.1% --memory "
+              "256MB --out runs/urls\n"
+              "bloomlab compare --keys orders.csv --column id --key-type u64 "
+              "--miss-cost 200us --out runs/ids",
+          .options = options,
+          .run = Run};
+}
+
+}  // namespace bloomlab
