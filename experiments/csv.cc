@@ -6,7 +6,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "bloomlab/experiments/files.h"
-#include "bloomlab/filters/file_io.h"
 
 namespace bloomlab {
 namespace {
@@ -87,7 +86,7 @@ absl::StatusOr<CsvTable> ParseCsv(std::string_view text) {
 absl::StatusOr<CsvTable> ReadCsv(const std::string& path) {
   BLOOMLAB_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
   absl::StatusOr<CsvTable> table = ParseCsv(text);
-  if (!table.ok()) return Prefixed(path, table.status());
+  if (!table.ok()) return WithContext(path, table.status());
   return table;
 }
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "bloomlab/filters/file_io.h"
 #include "bloomlab/hashing/hash.h"
 #include "bloomlab/hashing/plugin.h"
 #include "bloomlab/hashing/status.h"
@@ -88,7 +87,7 @@ absl::Status Load(const std::string& path) {
 
 absl::Status LoadPlugin(const std::string& path) {
   const absl::Status status = Load(path);
-  return status.ok() ? status : Prefixed("--plugin " + path, status);
+  return status.ok() ? status : WithContext("--plugin " + path, status);
 }
 
 const std::map<std::string, std::string>& PluginFingerprints() {

@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "bloomlab/filters/file_io.h"
-
 namespace bloomlab {
 namespace {
 
@@ -43,7 +41,7 @@ absl::Status CheckBounds(std::string_view name, uint64_t value, uint64_t least,
 
 absl::Status Settings::Error(std::string_view name,
                              const absl::Status& status) {
-  return Prefixed(absl::StrFormat("--%s", name), status);
+  return WithContext(absl::StrFormat("--%s", name), status);
 }
 
 const std::vector<std::string>& Settings::Texts(std::string_view name) const {

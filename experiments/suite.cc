@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "bloomlab/experiments/files.h"
-#include "bloomlab/filters/file_io.h"
 
 namespace bloomlab {
 namespace {
@@ -57,7 +56,7 @@ absl::Status ReadSetting(std::string name, const toml::node& node,
     if (key.key() != name) continue;
     if (settings.Has(name)) return BadInput("%s is set twice", name);
     absl::StatusOr<std::vector<std::string>> texts = TextsOf(node, key);
-    if (!texts.ok()) return Prefixed(name, texts.status());
+    if (!texts.ok()) return WithContext(name, texts.status());
     settings.values[name] = *std::move(texts);
     return absl::OkStatus();
   }
@@ -74,9 +73,9 @@ absl::StatusOr<Settings> ReadSettings(const toml::table& table,
   keys.push_back({"name", "", ""});
   Settings settings;
   for (const auto& [name, node] : table) {
-    BLOOMLAB_RETURN_IF_ERROR(
-        Prefixed(absl::StrFormat("line %d", node.source().begin.line),
-                 ReadSetting(std::string(name.str()), node, keys, settings)));
+    BLOOMLAB_RETURN_IF_ERROR(WithContext(
+        absl::StrFormat("line %d", node.source().begin.line),
+        ReadSetting(std::string(name.str()), node, keys, settings)));
   }
   return settings;
 }
@@ -157,7 +156,7 @@ absl::StatusOr<Suite> FindSuite(std::string_view command,
   BLOOMLAB_ASSIGN_OR_RETURN(const std::string text,
                             ReadFile(name, kMaxSuiteBytes));
   absl::StatusOr<Suite> suite = ParseSuite(text, keys);
-  if (!suite.ok()) return Prefixed(name, suite.status());
+  if (!suite.ok()) return WithContext(name, suite.status());
   for (Settings& grid : suite->grids) {
     FindKeyFiles(fs::path(name).parent_path(), grid);
   }

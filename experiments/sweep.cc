@@ -9,7 +9,6 @@
 
 #include "bloomlab/bench/machine.h"
 #include "bloomlab/experiments/sweep_runner.h"
-#include "bloomlab/filters/file_io.h"
 
 namespace bloomlab {
 namespace {
@@ -100,7 +99,8 @@ absl::StatusOr<CsvTable> RunSweep(const SweepPlan& plan, const Shard& shard,
                                   int max_threads, RunFolder& folder) {
   BLOOMLAB_ASSIGN_OR_RETURN(CsvTable results, FinishedRows(folder));
   const absl::StatusOr<std::vector<uint64_t>> done = IndicesOf(results, plan);
-  if (!done.ok()) return Prefixed(folder.PathOf(kResultsFile), done.status());
+  if (!done.ok())
+    return WithContext(folder.PathOf(kResultsFile), done.status());
   const std::vector<uint64_t> all = shard.Indices(plan.cells.size());
   std::vector<uint64_t> missing;
   std::set_difference(all.begin(), all.end(), done->begin(), done->end(),

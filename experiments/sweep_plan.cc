@@ -6,7 +6,6 @@
 
 #include "absl/strings/ascii.h"
 #include "bloomlab/experiments/key_input.h"
-#include "bloomlab/filters/file_io.h"
 
 namespace bloomlab {
 namespace {
@@ -55,7 +54,7 @@ absl::StatusOr<std::vector<Grid>> ReadGrids(const Suite& suite,
     absl::StatusOr<Grid> grid = ReadGrid(settings, left_out);
     if (!grid.ok()) {
       if (suite.grids.size() == 1) return grid.status();
-      return Prefixed(
+      return WithContext(
           "grid " + settings.Text("name", std::to_string(grids.size() + 1)),
           grid.status());
     }

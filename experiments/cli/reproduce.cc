@@ -11,7 +11,6 @@
 #include "bloomlab/experiments/sweep_runner.h"
 #include "bloomlab/experiments/sweep_summary.h"
 #include "bloomlab/experiments/table.h"
-#include "bloomlab/filters/file_io.h"
 
 namespace bloomlab {
 namespace {
@@ -130,7 +129,7 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 
   const absl::StatusOr<std::vector<CsvRow>> differences =
       FindDifferences(plan, recorded, options.max_threads);
-  if (!differences.ok()) return Prefixed(folder, differences.status());
+  if (!differences.ok()) return WithContext(folder, differences.status());
   if (!differences->empty()) {
     PrintDifferences(*differences, recorded.rows.size(), manifest["version"]);
     return Exit::kCheckFailed;
