@@ -58,11 +58,10 @@ double FprOfNarrowDraws(const Layout& layout, Geometry geometry,
 }
 
 // Under `double` and `enhanced`, a key's bits follow from a pair (a, b) out of
-// r^2. An estimate from the leading terms, after Dillinger and Manolios's
-// account of these schemes; it errs on the high side.
+// r^2, with r the bits of a lane. An estimate from the leading terms.
 double FloorOfPairs(const Geometry& geometry, uint64_t num_keys,
                     const Strategy& strategy) {
-  const double range = std::min(static_cast<double>(geometry.group_bits()),
+  const double range = std::min(static_cast<double>(geometry.lane_bits),
                                 std::ldexp(1.0, strategy.hash_bits));
   const double load =
       static_cast<double>(num_keys) / static_cast<double>(geometry.blocks);
@@ -73,16 +72,23 @@ double FloorOfPairs(const Geometry& geometry, uint64_t num_keys,
   // The pairs whose bits cover the query's, each weighted by the chance that
   // other keys set the rest: its own, and three that share every second bit.
   double covering_pairs = 1 + 3 * std::pow(fill, geometry.k / 2);
+  const double same_lane = 1.0 / geometry.lanes;
+  covering_pairs *=
+      std::pow(Either(same_lane, std::pow(fill, geometry.draws_per_group())),
+               geometry.groups);
   double short_cycles = 0;
   if (strategy.scheme == Scheme::kDouble && geometry.draws_per_group() > 1) {
     double chance = 1;
+    double shifts = 1;
     for (int i = 1; i < geometry.draws_per_group(); ++i) {
       chance *= std::pow(fill, geometry.groups);
-      covering_pairs += 2 * chance;  // The same stride, i steps along.
-      // Up to i - 1 strides come back to their start after i steps.
-      short_cycles += std::max(1, i - 1) * chance / range;
+      shifts += 2 * chance;  // The same stride, i steps along.
+      // Up to i - 1 strides a group come back to their start after i steps.
+      short_cycles += geometry.groups * std::max(1, i - 1) * chance / range;
     }
-    covering_pairs *= 2;  // The opposite stride.
+    covering_pairs *= 2 * shifts;  // And the opposite stride.
+  } else if (geometry.lanes > 1) {
+    covering_pairs *= 2;  // A margin for partial overlaps, from simulation.
   }
   return Either(CollisionChance(load * covering_pairs, range * range),
                 std::min(short_cycles, 1.0));

@@ -106,6 +106,22 @@ TEST(DefaultFilter, MeetsItsFprAtEveryN) {
   }
 }
 
+// The floors of `double` and `enhanced` are estimates, hence the tenth.
+TEST(Promise, HoldsUnderEveryScheme) {
+  for (const Layout* layout : Layouts()) {
+    for (const SchemeInfo& scheme : Schemes()) {
+      for (const double fpr : {1e-2, 1e-3}) {
+        const FilterOptions options = {.num_keys = 2000,
+                                       .fpr = fpr,
+                                       .layout = layout->name,
+                                       .scheme = scheme.name};
+        EXPECT_TRUE(AtMost(Measure(options, 40, 20'000), 1.1 * fpr))
+            << layout->name << " " << scheme.name;
+      }
+    }
+  }
+}
+
 TEST(KnownFault, TooFewHashBits) {
   FilterOptions options = {.num_keys = 10'000'000, .fpr = 1e-4};
   EXPECT_TRUE(AtMost(Measure(options, 1, 10'000'000), 1e-4));
