@@ -12,6 +12,8 @@
 namespace bloomlab {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 // Reading the clock costs as much as a hundred keys.
 constexpr size_t kMinLapKeys = 4096;
 // How many answers of each repetition are checked.
@@ -96,12 +98,15 @@ class Reader {
     });
   }
 
-  // Brings the filter back into the caches, unless none could hold it.
+  // Brings the filter back into the caches, unless none could hold it. The last
+  // level takes a line in only after it has been asked for many times.
   void WarmUp() {
     const uint64_t num_lines = contender_.identity().num_bits / 512;
-    const uint64_t num_keys = num_lines <= (1 << 20) ? 4 * num_lines : 0;
-    for (uint64_t done = 0; done < num_keys; done += window_keys()) {
-      ReadWindow();
+    if (num_lines > (1 << 20)) return;
+    const auto end = Clock::now() + std::chrono::milliseconds(15);
+    for (uint64_t done = 0; done < 24 * num_lines && Clock::now() < end;
+         done += window_keys()) {
+      contender_.Lookup(windows_.Next(), Api::kBatch, found_.get());
     }
   }
 
@@ -123,7 +128,6 @@ class Reader {
 // By the wall clock, from before the first thread starts until the last ends:
 // threads that take turns on one core gain nothing.
 Lap ReadOnThreads(std::vector<Reader>& readers) {
-  using Clock = std::chrono::steady_clock;
   const Clock::time_point end = Clock::now() + std::chrono::milliseconds(20);
   std::atomic<uint64_t> num_keys = 0;
   const auto read = [&](Reader& reader) {

@@ -58,11 +58,13 @@ absl::StatusOr<MeasuredFpr> CheckFpr(Contender& contender,
   const KeySource& source = workload.source();
   const uint64_t num_members = workload.members().size();
   MeasuredFpr measured = {.model = contender.ModelFpr(num_members)};
+  const auto cost = static_cast<uint64_t>(1 + workload.mean_key_bytes() / 64);
+  const uint64_t max_queries = effort.max_queries / (cost * cost);
   const auto num_queries = static_cast<uint64_t>(std::clamp<double>(
       effort.false_positives / measured.model, kMinQueries,
-      static_cast<double>(std::max(kMinQueries, effort.max_queries))));
+      static_cast<double>(std::max(kMinQueries, max_queries))));
   const uint64_t num_trials =
-      std::clamp<uint64_t>(effort.members / num_members, 1, kMaxTrials);
+      std::clamp<uint64_t>(effort.members / cost / num_members, 1, kMaxTrials);
   const uint64_t trial_keys =
       std::min(num_members + num_queries / num_trials, source.capacity());
 

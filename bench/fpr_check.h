@@ -12,13 +12,14 @@
 
 namespace bloomlab {
 
+// The two limits are for short keys, and shrink for longer ones.
 struct FprEffort {
   // Queries go on until the model expects this many false positives.
-  double false_positives = 400;
-  uint64_t max_queries = 1 << 22;
+  double false_positives = 2500;
+  uint64_t max_queries = 1 << 23;
   // Small filters differ widely in F, so several are built: until they have
   // held this many keys together.
-  uint64_t members = 1 << 17;
+  uint64_t members = 1 << 18;
 };
 
 struct MeasuredFpr {

@@ -1,5 +1,8 @@
 #include "bloomlab/bench/timing.h"
 
+#include <alloca.h>
+#include <zlib.h>
+
 #include <algorithm>
 #include <cmath>
 #include <sstream>
@@ -44,7 +47,12 @@ void Interleave() {
   benchmark::Initialize(&argc, argv);
 }
 
-absl::Status Repeat(const TimedCase& timed, benchmark::State& state) {
+// A kernel's speed can depend by a quarter on where in a page its stack lies,
+// which each process draws anew. So each repetition has it elsewhere.
+[[gnu::noinline]] absl::Status Repeat(const TimedCase& timed, size_t number,
+                                      benchmark::State& state) {
+  void* shift = alloca(16 * (1 + number * 157 % 256));
+  benchmark::DoNotOptimize(shift);
   timed.warm_up();
   Lap total = {0, 0};
   for ([[maybe_unused]] auto iteration : state) {
@@ -55,6 +63,19 @@ absl::Status Repeat(const TimedCase& timed, benchmark::State& state) {
   state.counters[kCounter] =
       1e9 * total.seconds / static_cast<double>(total.num_keys);
   return timed.check();
+}
+
+// Work that no change to this program makes faster or slower.
+TimedCase Yardstick() {
+  const auto lap = [bytes = std::vector<Bytef>(1 << 14, 1)] {
+    return TimeLap(bytes.size(), [&] {
+      uLong sum = adler32_z(1, bytes.data(), bytes.size());
+      benchmark::DoNotOptimize(sum);
+    });
+  };
+  return {.name = "yardstick",
+          .lap = lap,
+          .effort = {.repetitions = 31, .seconds = 0.0003}};
 }
 
 Speed Summarize(std::vector<double> samples) {
@@ -80,30 +101,35 @@ absl::StatusOr<std::vector<Speed>> Timer::Run(
   if (cases.empty()) return speeds;
   Interleave();
   absl::Status checks;
-  for (const TimedCase& timed : cases) {
+  const auto enrol = [&](const TimedCase& timed, double weight) {
     // The first calls only find the number of laps; progress ignores the last.
-    auto body = [&, calls = 0](benchmark::State& state) mutable {
-      checks.Update(Repeat(timed, state));
+    auto body = [&, weight, calls = 0](benchmark::State& state) mutable {
+      checks.Update(Repeat(timed, calls, state));
       const int repetitions = timed.effort.repetitions;
-      if (calls++ < repetitions) on_progress_(1.0 / repetitions);
+      if (calls++ < repetitions) on_progress_(weight / repetitions);
     };
     benchmark::RegisterBenchmark(timed.name.c_str(), body)
         ->UseManualTime()
         ->MinTime(timed.effort.seconds)
         ->Repetitions(timed.effort.repetitions)
         ->ReportAggregatesOnly(false);
-  }
-  Collector collector(cases.size());
+  };
+  const TimedCase yardstick = Yardstick();
+  for (const TimedCase& timed : cases) enrol(timed, 1);
+  enrol(yardstick, 0);
+  Collector collector(cases.size() + 1);
   benchmark::RunSpecifiedBenchmarks(&collector, "all");
   benchmark::ClearRegisteredBenchmarks();
   if (!checks.ok()) return checks;
+  if (collector.samples().back().empty()) {
+    return absl::FailedPreconditionError(
+        "Google Benchmark ran nothing; unset its BENCHMARK_ variables");
+  }
 
-  for (const std::vector<double>& samples : collector.samples()) {
-    if (samples.empty()) {
-      return absl::FailedPreconditionError(
-          "Google Benchmark ran nothing; unset its BENCHMARK_ variables");
-    }
-    speeds.push_back(Summarize(samples));
+  const Speed machine = Summarize(collector.samples().back());
+  for (size_t i = 0; i < cases.size(); ++i) {
+    speeds.push_back(Summarize(collector.samples()[i]));
+    speeds.back().yardstick = machine.ns_per_key;
   }
   reports_.push_back(collector.json());
   return speeds;

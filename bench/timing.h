@@ -59,6 +59,8 @@ struct Speed {
   double ns_high;
   double ns_min;  // and the fastest.
   int repetitions;
+  // How slow the machine was meanwhile: nanoseconds a byte of zlib's Adler-32.
+  double yardstick = 0;
 };
 
 // Google Benchmark's state is global: one Run at a time in a process.

@@ -40,6 +40,7 @@ std::vector<std::pair<const char*, std::string>> Fields(const Timing& row) {
           {"ns_high", Rounded(row.speed.ns_high)},
           {"ns_min", Rounded(row.speed.ns_min)},
           {"repetitions", to_string(row.speed.repetitions)},
+          {"yardstick", Rounded(row.speed.yardstick)},
           {"batch", to_string(row.task.batch_keys)},
           {"hash_bits", to_string(row.filter.hash_bits)},
           {"key_bytes", Rounded(row.mean_key_bytes)},
