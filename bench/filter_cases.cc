@@ -138,7 +138,7 @@ Lap ReadOnThreads(std::vector<Reader>& readers) {
     } while (Clock::now() < end);
     num_keys += own_keys;
   };
-  const Lap lap = TimeLap(0, [&] {
+  const Lap lap = TimeLapByWallClock(0, [&] {
     std::vector<std::thread> threads;
     for (size_t i = 1; i < readers.size(); ++i) {
       threads.emplace_back(read, std::ref(readers[i]));
@@ -168,9 +168,11 @@ TimedCase InsertCase(Contender& contender, Workload& workload,
   Windows sets(workload.insertions(), members.size());
   const auto lap = [&contender, task, calls, sets]() mutable {
     contender.Clear();
-    return TimeLap(calls * sets.size(), [&] {
+    const auto insert = [&] {
       for (size_t i = 0; i < calls; ++i) Insert(contender, sets.Next(), task);
-    });
+    };
+    return task.threads > 1 ? TimeLapByWallClock(calls * sets.size(), insert)
+                            : TimeLap(calls * sets.size(), insert);
   };
   const auto check = [&contender, &probes, task, members, rotates] {
     if (rotates) {

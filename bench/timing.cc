@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 #include <sstream>
 
 #include "benchmark/benchmark.h"
@@ -47,21 +48,28 @@ void Interleave() {
   benchmark::Initialize(&argc, argv);
 }
 
-// A kernel's speed can depend by a quarter on where in a page its stack lies,
-// which each process draws anew. So each repetition has it elsewhere.
+double Quantile(std::vector<double> samples, double share) {
+  std::sort(samples.begin(), samples.end());
+  const double place = share * static_cast<double>(samples.size() - 1);
+  return std::lerp(samples[static_cast<size_t>(place)],
+                   samples[static_cast<size_t>(std::ceil(place))],
+                   place - std::floor(place));
+}
+
+// A kernel's speed can depend by a quarter on the address of its stack, which
+// each process draws anew. So each repetition has it elsewhere in 1 MiB.
 [[gnu::noinline]] absl::Status Repeat(const TimedCase& timed, size_t number,
                                       benchmark::State& state) {
-  void* shift = alloca(16 * (1 + number * 157 % 256));
+  void* shift = alloca(16 * (1 + number * 40503 % 65536));
   benchmark::DoNotOptimize(shift);
   timed.warm_up();
-  Lap total = {0, 0};
+  std::vector<double> laps_ns;
   for ([[maybe_unused]] auto iteration : state) {
     const Lap lap = timed.lap();
     state.SetIterationTime(lap.seconds);
-    total = {total.num_keys + lap.num_keys, total.seconds + lap.seconds};
+    laps_ns.push_back(1e9 * lap.seconds / static_cast<double>(lap.num_keys));
   }
-  state.counters[kCounter] =
-      1e9 * total.seconds / static_cast<double>(total.num_keys);
+  state.counters[kCounter] = Quantile(std::move(laps_ns), 0.5);
   return timed.check();
 }
 
@@ -78,22 +86,22 @@ TimedCase Yardstick() {
           .effort = {.repetitions = 31, .seconds = 0.0003}};
 }
 
-Speed Summarize(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
-  const auto quantile = [&](double share) {
-    const double place = share * static_cast<double>(samples.size() - 1);
-    return std::lerp(samples[static_cast<size_t>(place)],
-                     samples[static_cast<size_t>(std::ceil(place))],
-                     place - std::floor(place));
-  };
-  return {.ns_per_key = quantile(0.5),
-          .ns_low = quantile(0.25),
-          .ns_high = quantile(0.75),
-          .ns_min = samples.front(),
+Speed Summarize(const std::vector<double>& samples) {
+  return {.ns_per_key = Quantile(samples, 0.5),
+          .ns_low = Quantile(samples, 0.25),
+          .ns_high = Quantile(samples, 0.75),
+          .ns_min = Quantile(samples, 0),
           .repetitions = static_cast<int>(samples.size())};
 }
 
 }  // namespace
+
+double ThreadCpuSeconds() {
+  timespec now = {};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) +
+         1e-9 * static_cast<double>(now.tv_nsec);
+}
 
 absl::StatusOr<std::vector<Speed>> Timer::Run(
     const std::vector<TimedCase>& cases) {

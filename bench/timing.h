@@ -12,6 +12,7 @@
 #ifndef BLOOMLAB_BENCH_TIMING_H_
 #define BLOOMLAB_BENCH_TIMING_H_
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -28,13 +29,25 @@ struct Lap {
   double seconds;
 };
 
+// For work on several threads.
 template <class Work>
-Lap TimeLap(uint64_t num_keys, Work work) {
+Lap TimeLapByWallClock(uint64_t num_keys, Work work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   const std::chrono::duration<double> elapsed =
       std::chrono::steady_clock::now() - start;
   return {num_keys, elapsed.count()};
+}
+
+double ThreadCpuSeconds();
+
+// For work on this thread, less any time in which another process had the core.
+// The thread's own clock is slow to read, so it only bounds the wall clock.
+template <class Work>
+Lap TimeLap(uint64_t num_keys, Work work) {
+  const double start = ThreadCpuSeconds();
+  const Lap lap = TimeLapByWallClock(num_keys, work);
+  return {num_keys, std::min(lap.seconds, ThreadCpuSeconds() - start)};
 }
 
 struct TimingEffort {
@@ -43,7 +56,8 @@ struct TimingEffort {
 };
 
 // A repetition is warm_up, any number of laps, and check. Only what a lap
-// reports counts, so it may prepare its work first.
+// reports counts, so it may prepare its work first. The repetition's time is
+// that of its median lap.
 struct TimedCase {
   std::string name;
   std::function<Lap()> lap;

@@ -14,6 +14,7 @@
   X(MergeCommand) \
   /* Benchmarks */ \
   X(BenchCommand) \
+  X(DiffCommand) \
   /* Choosing a hash */ \
   X(CompareCommand) \
   /* Reports */ \
