@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -50,8 +51,9 @@ std::string Ranking(const Question& question, const Comparison& comparison) {
       "F at N", "measured/theory", "lookup ns", "insert ns"};
   if (question.miss_seconds) header.emplace_back("cost ns");
   Table table(header);
+  std::set<std::string> shown;  // Of a candidate's sizes, only the best is.
   for (const Candidate& candidate : comparison.candidates) {
-    if (candidate.rank == 0) break;
+    if (candidate.rank == 0 || !shown.insert(candidate.name()).second) continue;
     const double lookup_ns = candidate.lookup->ns_per_key;
     std::vector<std::string> row = {
         absl::StrCat(candidate.rank, comparison.IsTied(candidate) ? "=" : ""),
@@ -69,8 +71,13 @@ std::string Ranking(const Question& question, const Comparison& comparison) {
     }
     table.AddRow(std::move(row));
   }
+  const Speed& best = *comparison.candidates.front().lookup;
+  const bool noisy = best.ns_high > 1.3 * best.ns_low;
   return "\n" + table.ToText() +
-         "'=' marks a tie, in which the smaller filter comes first.\n";
+         "'=' marks a tie, in which the smaller filter comes first.\n" +
+         (noisy ? "The times varied by more than 30%; for a surer order, run "
+                  "this on an idle machine.\n"
+                : "");
 }
 
 // A line for each culprit and reason, with the evidence of its first candidate.

@@ -139,7 +139,7 @@ void Rank(const Question& question, std::vector<Candidate>& candidates) {
   for (auto first = candidates.begin(); first != end;) {
     const Candidate& leader = *first;
     const auto last = std::find_if(first, end, [&](const Candidate& c) {
-      return cost(c, &Speed::ns_low) > cost(leader, &Speed::ns_high) &&
+      return cost(c, &Speed::ns_low) > cost(leader, &Speed::ns_per_key) &&
              cost(c, &Speed::ns_per_key) >
                  (1 + kTiedShare) * cost(leader, &Speed::ns_per_key);
     });

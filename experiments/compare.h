@@ -51,7 +51,8 @@ double CostNs(const Question& question, const Candidate& candidate,
               double lookup_ns);
 
 // Puts the candidates that have a real-size time and no rejection first, by
-// cost, and numbers them. Ties share a rank, and the smaller filter leads.
+// cost, and numbers them. One ties with a faster one if it is within 5%, or
+// beats that one's median a quarter of the time; the smaller filter then leads.
 void Rank(const Question& question, std::vector<Candidate>& candidates);
 
 absl::StatusOr<Comparison> Compare(const Question& question,

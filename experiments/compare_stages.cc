@@ -55,19 +55,19 @@ Cell CellOf(const Question& question, const Candidate& candidate,
           .target = question.target};
 }
 
-// The largest cell that can see enough false positives. With fewer members, a
-// short sample may be used in more trials.
+// The largest cell in which the sample does not keep us from seeing enough
+// false positives. With fewer members, a short sample may be used in more
+// trials.
 Cell LargestTellingCell(const Question& question, const Candidate& candidate,
-                        uint64_t stage) {
+                        uint64_t stage, uint64_t budget) {
   for (uint64_t members = Members(question, kMostMembers);; members /= 2) {
     const Cell cell = CellOf(question, candidate, members, stage);
     const IdealFpr ideal = IdealFprOf(cell.geometry, members);
-    const Schedule schedule =
-        MakeSchedule(cell, ideal, {.budget = kConfirmBudget});
+    const Schedule schedule = MakeSchedule(cell, ideal, {.budget = budget});
     const double queries = static_cast<double>(schedule.max_trials) *
                            static_cast<double>(schedule.queries);
     if (queries * ideal.mean >= kWantedFalsePositives ||
-        members / 2 < kFewestMembers) {
+        schedule.limit != Limit::kKeys || members / 2 < kFewestMembers) {
       return cell;
     }
   }
@@ -101,7 +101,7 @@ absl::Status MeasureClosely(const Question& question, const std::string& stage,
                             Candidate& candidate) {
   Progress progress(stage + " " + candidate.name(), 1);
   return Measure(
-      stage, LargestTellingCell(question, candidate, stage_number),
+      stage, LargestTellingCell(question, candidate, stage_number, budget),
       {.effort = {.budget = budget},
        .num_cells = kCellsOfARun,
        .num_threads = question.num_threads,
@@ -265,10 +265,11 @@ absl::Status TimeAtRealSize(const Question& question, Comparison& comparison,
     entries.back().case_name = "final";
     entries.back().tasks.push_back({.op = Op::kInsert});
   }
+  // Repetitions are short, so that most of them escape other work on the core.
   BLOOMLAB_ASSIGN_OR_RETURN(
       std::vector<Timing> rows,
       TimeEntries(entries,
-                  {.effort = {.repetitions = 9}, .seed = question.seed},
+                  {.effort = {.seconds = 0.001}, .seed = question.seed},
                   comparison.timer));
   for (Timing& row : rows) {
     Candidate& candidate = *field[row.entry];

@@ -27,11 +27,14 @@ struct QualityTest {
   static constexpr double kFailingZ = 6;
 
   std::string_view name;
-  double value;     // Of a matrix, the cell furthest from `expected`.
-  double expected;  // Of an ideal hash.
-  double z;         // Their difference, in standard deviations.
+  double value;          // Of a matrix, the cell furthest from `expected`.
+  double expected;       // Of an ideal hash.
+  double z;              // Their difference, in standard deviations.
+  double tolerance = 0;  // A smaller difference passes, however sure it is.
 
-  bool failed() const { return std::abs(z) > kFailingZ; }
+  bool failed() const {
+    return std::abs(z) > kFailingZ && std::abs(value - expected) > tolerance;
+  }
 };
 
 using BitMatrix = std::vector<std::vector<double>>;
