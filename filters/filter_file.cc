@@ -73,11 +73,13 @@ void SetName(std::array<char, kSize>& field, std::string_view name) {
   name.copy(field.data(), kSize);
 }
 
-// Escaped, since an unknown name is shown to the user.
+// Escaped, since an unknown name is shown to the user; and never empty, which
+// would select a default.
 template <size_t kSize>
 std::string GetName(const std::array<char, kSize>& field) {
-  return absl::CHexEscape(
-      std::string(field.begin(), std::find(field.begin(), field.end(), '\0')));
+  std::string name(field.begin(), field.end());
+  name.resize(std::max<size_t>(name.find_last_not_of('\0') + 1, 1));
+  return absl::CHexEscape(name);
 }
 
 absl::StatusOr<Header> MakeHeader(const Filter& filter,

@@ -118,6 +118,25 @@ TEST(FilterFile, RefusesImpossibleHeadersWithValidChecksums) {
   EXPECT_TRUE(Refused(Forged(128 + 63, '\x80'), "past its size"));
 }
 
+// Found by fuzzing: these were read as if they were well formed.
+TEST(FilterFile, RefusesNamesThatAreBlankOrHaveATail) {
+  EXPECT_TRUE(Refused(Forged(56, uint64_t{0}), "unknown scheme"));
+  EXPECT_TRUE(Refused(Forged(79, 'O'), "unknown hash"));
+}
+
+// Whoever changes these bytes strands every saved filter, and must raise the
+// format's version. They are the same on every platform.
+TEST(FilterFile, VersionOneKeepsItsBytes) {
+  std::string files;
+  for (const char* layout : {"classic", "partitioned", "block512", "block64",
+                             "split256", "split512", "sector512"}) {
+    Filter filter = Filled({.num_bits = 4096, .k = 8, .layout = layout});
+    filter.Insert("caf\xc3\xa9");
+    files += Written(filter);
+  }
+  EXPECT_EQ(XXH3_64bits(files.data(), files.size()), 8489015312300625916U);
+}
+
 TEST(FilterFile, NoticesThatAHashIsAnotherFunction) {
   std::string file = SmallFile();
   file.replace(72, 5, "xxh64");
