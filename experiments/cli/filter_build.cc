@@ -40,6 +40,13 @@ absl::Status CheckArguments(const Arguments& arguments) {
   return CheckOutput(arguments, arguments.Text("KEYS"));
 }
 
+// Given M and K, the default layout must not depend on how many keys there are,
+// or the parts of one set could not be merged.
+absl::StatusOr<Filter> CreateFilter(FilterOptions options) {
+  if (options.num_bits && options.k && !options.fpr) options.num_keys.reset();
+  return Filter::Create(options);
+}
+
 absl::StatusOr<uint64_t> CountDistinctKeys(KeyReader& reader) {
   BLOOMLAB_RETURN_IF_ERROR(reader.AllowRereading());
   BLOOMLAB_ASSIGN_OR_RETURN(const KeySummary summary, CountKeys(reader));
@@ -79,7 +86,7 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   }
   BLOOMLAB_ASSIGN_OR_RETURN(const FilterOptions options,
                             ParseFilterOptions(arguments, num_distinct));
-  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, Filter::Create(options));
+  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, CreateFilter(options));
   BLOOMLAB_ASSIGN_OR_RETURN(const Inserted inserted, InsertAll(reader, filter));
 
   const KeyKind kind =

@@ -85,6 +85,13 @@ def test_a_merge_of_parts_is_the_filter_of_the_whole(run, tmp_path):
     assert not (tmp_path / "none").exists()
 
 
+def test_m_and_k_fix_the_shape_whatever_the_count(run):
+    run("build - --m 2^18 --k 8 --out few", input="one\n")
+    run("build keys.txt --m 2^18 --k 8 --out many")
+    run("merge few many --out both")
+    assert run("query both -", input="one\n").stdout == "one\n"
+
+
 def test_too_many_keys_are_reported(run):
     assert "Warning" in run("build keys.txt --n 15k --fpr 1% --out f").stderr
     assert info(run, "f")["overfull"]
