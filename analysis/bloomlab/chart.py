@@ -56,7 +56,7 @@ class Chart:
         return files
 
     def figure(self, page: style.Page) -> Figure:
-        lines = [self.title, *textwrap.wrap(self.conditions, 72)] if page.titled else []
+        lines = [self.title, *_wrap(self.conditions)] if page.titled else []
         height = page.width_inches * self.aspect + 0.17 * len(lines)
         figure = Figure((page.width_inches, height), layout="constrained")
         if lines:
@@ -66,6 +66,12 @@ class Chart:
         self.draw(*figure.subplots(len(heights), squeeze=False, height_ratios=heights).flat)
         figure.align_ylabels()
         return figure
+
+
+def _wrap(conditions: str) -> list[str]:
+    """Breaks lines between conditions, not inside one."""
+    glued = ", ".join(part.replace(" ", "\xa0") for part in conditions.split(", "))
+    return [line.replace("\xa0", " ") for line in textwrap.wrap(glued, 72, break_on_hyphens=False)]
 
 
 def rows_aspect(num_rows: float) -> float:

@@ -51,7 +51,7 @@ def caveats(study: Study) -> Iterator[str]:
     if "fpr_check" in study.timings and not (off := study.timings.query("fpr_check != 'ok'")).empty:
         yield (
             f"F was off its theory in {words.counted(len(off), 'timed row')}, "
-            f"with {words.listed(off['hash'].unique())}."
+            f"with {words.listed(off['strategy'].unique())}."
         )
 
 
@@ -168,21 +168,26 @@ def _choices(candidates: pd.DataFrame) -> Iterator[str]:
     for best in candidates[candidates["status"] == "recommended"].to_dict("records"):
         yield (
             f"Use {best['layout']} with {best['hash']}/{best['scheme']} and K = {best['k']:.0f}: "
-            f"{words.size(best['m'] / 8)} for {words.count(best['n'])} keys at "
+            f"{words.number(best['m'] / 8e6)} MB for {words.count(best['n'])} keys at "
             f"F = {words.rate(best['fpr_promised'])}, and {words.number(best['lookup_ns'])} ns "
             "a lookup."
         )
+    if not (candidates["status"] == "recommended").any():
+        yield "No candidate can be recommended."
     rejected = (candidates["status"] == "rejected").sum()
-    yield f"Rejected: {rejected:,} of {words.counted(len(candidates), 'candidate')}."
+    yield (
+        f"Of {words.counted(len(candidates), 'candidate')}, {rejected:,} were rejected; "
+        "the table gives each one's cause."
+    )
 
 
 def _contests(ratios: pd.DataFrame) -> Iterator[str]:
     contested = ratios[ratios["ratio"].notna()]
     for part in grid.split(contested, ["op", "api", "target"]):
+        median = f" (median {words.times(part['ratio'].median())})"
         yield (
             f"bloomlab runs at {words.span(part['ratio'], words.times)} the speed of the fastest "
-            f"peer (median {words.times(part['ratio'].median())}); "
-            f"{words.conditions(grid.held(part, ['op', 'api', 'target']))}."
+            f"peer{median * (len(part) > 2)}; {words.conditions(grid.held(part, ['op', 'api', 'target']))}."
         )
     if lost := (contested["ratio"] < 1).sum():
         yield f"A peer is faster in {lost} of {words.counted(len(contested), 'contest')}."

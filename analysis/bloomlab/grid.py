@@ -39,7 +39,8 @@ def _asked_bits(rows: pd.DataFrame) -> "pd.Series[float]":
     """One M for the sizes that differ only as each layout rounds to its blocks."""
     asked: dict[Any, float] = {}
     least, seen = -math.inf, set[str]()
-    for num_bits, layouts in rows.groupby("m")["layout"].unique().to_dict().items():
+    layouts_of = rows.groupby("m")["layout"].unique()
+    for num_bits, layouts in zip(layouts_of.index, layouts_of, strict=True):
         if num_bits >= least + _LARGEST_BLOCK_BITS or seen.intersection(layouts):
             least, seen = num_bits, set()
         seen.update(layouts)
@@ -53,6 +54,11 @@ def with_short_paths(rows: pd.DataFrame) -> pd.DataFrame:
     if short and len(set(short.values())) == len(short):
         return rows.assign(keys=rows["keys"].map(short))
     return rows
+
+
+def without_schemes(rows: pd.DataFrame) -> pd.DataFrame:
+    """For a figure that shows the scheme as an axis of its own."""
+    return rows.assign(strategy=rows["strategy"].str.replace(r"/\w+", "", regex=True))
 
 
 def free_axes(rows: pd.DataFrame, named: Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ _TEXT_COLUMNS = (
 ).split()
 
 _REQUIRED_COLUMNS = {
-    "results": "layout hash scheme keys n m k queries false_positives false_negatives "
+    "results": "grid layout hash scheme keys n m k queries false_positives false_negatives "
     "fpr fpr_low fpr_high fpr_theory fpr_textbook verdict diagnosis",
     "timings": "case library layout hash scheme op api keys n m k hit_rate threads target "
     "ns_per_key fpr",
@@ -52,6 +52,10 @@ class Run:
         return self.folder.resolve().name
 
     @property
+    def kind(self) -> str:
+        return str(self.manifest.get("kind"))
+
+    @property
     def complete(self) -> bool:
         return self.manifest.get("status") == "complete"
 
@@ -72,7 +76,7 @@ class Run:
 def load(folder: str | os.PathLike[str], table: str | None = None) -> pd.DataFrame:
     """A table of a run: by default `timings` for a benchmark, and `results` otherwise."""
     run = Run.open(folder)
-    table = table or ("timings" if run.manifest.get("kind") == "bench" else "results")
+    table = table or ("timings" if run.kind == "bench" else "results")
     if not (run.folder / f"{table}.csv").exists():
         raise InputError(f"{folder} has no {table}.csv")
     return run.table(table)

@@ -9,7 +9,7 @@ import pandas as pd
 from bloomlab import grid
 from bloomlab.runs import Run
 
-_CELL = ["grid", "layout", "hash", "scheme", "hash_bits", "keys", "n", "m", "k"]
+_CELL = ["grid", "layout", "strategy", "hash_bits", "keys", "n", "m", "k"]
 
 
 class Study:
@@ -18,33 +18,37 @@ class Study:
         clash = len({run.name for run in runs}) < len(runs)
         self.runs = {str(run.folder) if clash else run.name: run for run in runs}
 
-    def table(self, name: str) -> pd.DataFrame:
-        """The rows of all runs; if several have any, `run` says whose they are."""
-        tables = {label: run.table(name) for label, run in self.runs.items()}
+    def table(self, name: str, kind: str | None = None) -> pd.DataFrame:
+        """The rows of all runs, or of one kind; if several have any, `run` says whose they are."""
+        tables = {
+            label: run.table(name) for label, run in self.runs.items() if kind in (None, run.kind)
+        }
         filled = [rows.assign(run=label) for label, rows in tables.items() if not rows.empty]
+        if not filled:
+            return pd.DataFrame()
+        rows = pd.concat(filled, ignore_index=True)
         if len(filled) == 1:
-            return filled[0].drop(columns="run")
-        return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+            rows = rows.drop(columns="run")
+        return grid.with_labels(rows) if "scheme" in rows else grid.with_short_paths(rows)
 
     @cached_property
     def results(self) -> pd.DataFrame:
-        """Counts do not depend on the run, so runs of different cells make one grid."""
-        rows = self.table("results")
-        if rows.empty:
-            return rows
-        rows["grid"] = rows["grid"].fillna("") if "grid" in rows else ""
+        """Of the sweeps. Counts do not depend on the run, so runs of other cells make one grid."""
+        rows = self.table("results", "sweep")
         if "run" in rows and not rows.duplicated([c for c in _CELL if c in rows]).any():
-            rows = rows.drop(columns="run")
-        return grid.with_labels(rows)
+            return rows.drop(columns="run")
+        return rows
 
     @cached_property
     def timings(self) -> pd.DataFrame:
-        """With `filter`: one of our layouts, or a peer and its variant."""
-        rows = self.table("timings")
+        """Of the benchmarks. A `filter` is one of our layouts, or a peer and its variant."""
+        rows = self.table("timings", "bench")
         if rows.empty:
             return rows
+        if "bits_per_key" not in rows:
+            rows["bits_per_key"] = (rows["m"] / rows["n"]).round(1)
         peer = (rows["library"] + " ").replace("bloomlab ", "")
-        return grid.with_labels(rows).assign(filter=peer + rows["layout"])
+        return rows.assign(filter=peer + rows["layout"])
 
     @cached_property
     def caches(self) -> dict[str, int]:
@@ -56,6 +60,6 @@ class Study:
                 if cache["type"] != "Instruction"
             }
             for run in self.runs.values()
-            if run.manifest.get("kind") != "sweep"
+            if run.kind != "sweep"
         ]
         return machines[0] if machines and machines.count(machines[0]) == len(machines) else {}

@@ -26,8 +26,8 @@ _NAMES = (
     "classic block512 split256 block64 split512 sector512 partitioned boost remix seeded double "
     "enhanced arrow "
     "random sequential digits words urls AVX2 AVX3 AVX3_DL SSE4 SSE2 NEON insert lookup "
-    "xxh3 division xxh64 division-small murmur3 wyhash fnv1a crc32 multiply-shift tabulation std "
-    "absl carter-wegman"
+    "xxh3 xxh64 murmur3 wyhash fnv1a crc32 multiply-shift tabulation std absl division "
+    "division-small carter-wegman"
 ).split()
 # A scheme shows as the fill of its hash's marker.
 _FILLS = {"seeded": "none", "double": "left", "enhanced": "bottom"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bloomlab import findings, grid, words
+from bloomlab import findings, words
 from bloomlab.study import Study
 from bloomlab.tables import Columns, Table
 
@@ -76,18 +76,16 @@ _QUALITY: Columns = {
 
 
 def summaries(study: Study) -> Iterator[Table]:
-    results, candidates = study.results, study.table("candidates")
+    results = study.table("results")
     if not results.empty:
         results = results.loc[(~findings.deviates(results)).sort_values(kind="stable").index]
-    if not candidates.empty:
-        candidates = grid.with_labels(candidates)
     for name, title, rows, columns in (
-        ("candidates", "Candidates", candidates, _CANDIDATES),
+        ("candidates", "Candidates", study.table("candidates"), _CANDIDATES),
         ("ratios", "Against the fastest peer", study.table("ratios"), _RATIOS),
         ("floor", "The floor: one random read a key", study.table("floor"), _FLOOR),
         ("results", "False-positive rates, deviations first", results, _RESULTS),
-        ("timings", "Times", study.timings, _TIMINGS),
-        ("quality", "Hash quality", grid.with_short_paths(study.table("quality")), _QUALITY),
+        ("timings", "Times", study.table("timings"), _TIMINGS),
+        ("quality", "Hash quality", study.table("quality"), _QUALITY),
     ):
         if not rows.empty:
             yield Table.of(name, title, rows, {"run": ("Run", None), **columns})

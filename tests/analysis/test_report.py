@@ -149,7 +149,7 @@ def test_bad_input_is_named(bloomlab, sweep, tmp_path):
     assert "paper" in bloomlab("report", run, "--style", "papr", status=2).stderr
     damaged = shutil.copytree(run, tmp_path / "damaged")
     (damaged / "results.csv").write_text("layout\nclassic\n")
-    assert "lacks the columns hash" in bloomlab("report", damaged, status=2).stderr
+    assert "lacks the columns grid, hash" in bloomlab("report", damaged, status=2).stderr
 
 
 def test_numbers_as_written():

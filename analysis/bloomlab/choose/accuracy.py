@@ -20,6 +20,10 @@ _POINTS = "Points are measured, with 95% intervals; an arrow is an upper bound."
 
 def kinds(study: Study) -> Iterator[Iterator[Chart]]:
     """For each kind of figure, its charts: those that show a fault first."""
+    if not (stages := study.table("results", "compare")).empty:
+        cell = [name for name in ("strategy", "layout", "keys", "run") if name in stages]
+        latest = stages.drop_duplicates(cell, keep="last").assign(grid="")
+        yield _maps(latest, cell, "strategy", "layout")
     if study.results.empty:
         return
     for rows in grid.split(study.results, ["grid"]):
@@ -49,7 +53,7 @@ def _facets(rows: pd.DataFrame, axes: list[str]) -> Iterator[pd.DataFrame]:
 
 def _conditions(rows: pd.DataFrame, axes: list[str], *shown: str | None) -> str:
     fixed = grid.held(rows, grid.without([*axes, "k"], *shown))
-    best_k = "" if "k" in [*axes, *fixed] else "best K"
+    best_k = "best K" * ("k" not in [*axes, *fixed])
     return ", ".join(filter(None, [words.conditions(fixed), best_k]))
 
 
@@ -100,7 +104,7 @@ def _maps(rows: pd.DataFrame, axes: list[str], y: str, x: str) -> Iterator[Chart
         rows, others = _most_telling(rows, y, x), []
         caption += " Each shows the furthest of its cells that deviate, or else the most precise."
     if y == "strategy" and rows[y].nunique() > _MAX_COLUMNS:
-        rows = rows.assign(strategy=rows[y].str.replace(r"/\w+", "", regex=True))
+        rows = grid.without_schemes(rows)
         axes, others = [*axes, "scheme"], [*others, "scheme"]
     for facet in _facets(rows, others):
         for band in grid.in_batches(facet, y, _MAX_ROWS):

@@ -28,7 +28,7 @@ def _maps(
         return part["hash"].iloc[0] in chosen, (part[column] - ideal).abs().mean()
 
     axes = [name for name in ("hash", "keys", "run") if name in rows]
-    for part in sorted(grid.split(grid.with_short_paths(rows), axes), key=interest, reverse=True):
+    for part in sorted(grid.split(rows, axes), key=interest, reverse=True):
         yield Chart(
             name=f"{table} {part['hash'].iloc[0]}",
             title="Avalanche" if table == "avalanche" else "Independence of the output bits",

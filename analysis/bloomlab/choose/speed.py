@@ -7,10 +7,12 @@ import pandas as pd
 
 from bloomlab import findings, grid, plots, style, words
 from bloomlab.chart import Chart, rows_aspect
+from bloomlab.plots.speed import MAX_LABELLED_BARS
 from bloomlab.study import Study
 
 _NAMED_AXES = "filter strategy target threads run op api hit_rate batch keys".split()
-_MAX_BARS = 28
+_MAX_ROWS = 20
+_MAX_SIDE_BY_SIDE = 4
 _MEDIANS = "Medians of interleaved repetitions."
 
 
@@ -18,7 +20,7 @@ def kinds(study: Study) -> Iterator[Iterator[Chart]]:
     if not (ratios := study.table("ratios")).empty:
         yield from _against_peers(ratios.rename(columns={"size_bytes": "memory"}), study.caches)
     if not (candidates := study.table("candidates")).empty:
-        yield _candidates(grid.with_labels(candidates))
+        yield _candidates(candidates)
     if study.timings.empty:
         return
     # The rows of a contest are its finalists, which differ from one size to the next.
@@ -62,7 +64,7 @@ def _filters(rows: pd.DataFrame, caches: dict[str, int]) -> Iterator[Iterator[Ch
 
 def _conditions(rows: pd.DataFrame, axes: list[str], *shown: str | None) -> str:
     fixed = grid.held(rows, grid.without(axes, *shown))
-    usual = {"threads": 1, "batch": 0}
+    usual = {"threads": 1, "batch": 0} | ({"hit_rate": 0} if fixed.get("op") == "insert" else {})
     return words.conditions({name: v for name, v in fixed.items() if usual.get(name) != v})
 
 
@@ -87,10 +89,12 @@ def _curves(
 
 
 def _bars(rows: pd.DataFrame, axes: list[str], title: str) -> Iterator[Chart]:
+    if rows["strategy"].nunique() > _MAX_ROWS:
+        rows, axes = grid.without_schemes(rows), [*axes, "scheme"]
     y, *others = grid.most_first(rows, grid.varying(rows, axes)) or axes[:1]
-    by = next((name for name in others if rows[name].nunique() <= 3), None)
+    by = next((name for name in others if rows[name].nunique() <= _MAX_SIDE_BY_SIDE), None)
     for facet in grid.split(rows, grid.without(axes, y, by)):
-        for part in grid.in_batches(facet, y, _MAX_BARS // (facet[by].nunique() if by else 1)):
+        for part in grid.in_batches(facet, y, _MAX_ROWS):
             first = next(grid.split(facet, [by] if by else []))
             yield Chart(
                 name=f"time by {y}",
@@ -99,7 +103,7 @@ def _bars(rows: pd.DataFrame, axes: list[str], title: str) -> Iterator[Chart]:
                 caption=_MEDIANS,
                 points=part,
                 panels=[partial(plots.speed_bars, y=y, by=by)],
-                aspect=rows_aspect(len(part)),
+                aspect=rows_aspect(min(len(part), MAX_LABELLED_BARS)),
                 finding=findings.of_times(first, y, _conditions(first, axes, y)),
             )
 
@@ -120,7 +124,7 @@ def _speed_ups(rows: pd.DataFrame, axes: list[str], axis: str) -> Iterator[Chart
     y = next(iter(grid.varying(rows, others)), "filter")
     title = f"Speed-up over {words.phrase(axis, base)}"
     for facet in grid.split(rows, grid.without(others, y)):
-        for part in grid.in_batches(facet, y, max(1, _MAX_BARS // facet[axis].nunique())):
+        for part in grid.in_batches(facet, y, _MAX_ROWS):
             yield Chart(
                 name=f"speed-up by {axis}",
                 title=f"Speed-up by {words.noun(axis)}",
@@ -128,7 +132,7 @@ def _speed_ups(rows: pd.DataFrame, axes: list[str], axis: str) -> Iterator[Chart
                 caption="Ratios of median times.",
                 points=part,
                 panels=[partial(plots.speed_bars, y=y, by=axis, value="speed_up", title=title)],
-                aspect=rows_aspect(len(part)),
+                aspect=rows_aspect(min(len(part), MAX_LABELLED_BARS)),
             )
 
 
@@ -136,7 +140,7 @@ def _frontiers(rows: pd.DataFrame, axes: list[str]) -> Iterator[Chart]:
     by = next(iter(grid.varying(rows, ["filter", "strategy"])), "filter")
     for part in grid.split(rows, axes):
         yield Chart(
-            name=f"frontier",
+            name="frontier",
             title="Speed, F and memory",
             conditions=_conditions(part, [*axes, "filter", "strategy"], by),
             caption="A marker's area is its memory. Faint ones are beaten on all three counts.",
@@ -146,7 +150,7 @@ def _frontiers(rows: pd.DataFrame, axes: list[str]) -> Iterator[Chart]:
 
 
 def _candidates(rows: pd.DataFrame) -> Iterator[Chart]:
-    rows = rows[(rows["status"] != "rejected") & rows["lookup_ns"].notna()]
+    rows = rows[rows["status"].isin(["recommended", "passed"]) & rows["lookup_ns"].notna()]
     rows = rows.assign(fpr=rows["fpr_promised"], ns_per_key=rows["lookup_ns"])
     for part in grid.split(rows, [name for name in ["run"] if name in rows]):
         if not part.empty:
@@ -158,6 +162,16 @@ def _candidates(rows: pd.DataFrame) -> Iterator[Chart]:
                 points=part,
                 panels=[partial(plots.frontier, x="bits_per_key")],
             )
+            best = part.nsmallest(_MAX_ROWS, "rank")
+            yield Chart(
+                name="finalists",
+                title="Lookup time of the candidates that passed, by rank",
+                conditions=_conditions(part, ["n", "run"]),
+                caption=_MEDIANS,
+                points=best.assign(candidate=best["layout"] + " " + best["strategy"]),
+                panels=[partial(plots.speed_bars, y="candidate")],
+                aspect=rows_aspect(len(best)),
+            )
 
 
 def _against_peers(rows: pd.DataFrame, caches: dict[str, int]) -> Iterator[Iterator[Chart]]:
@@ -166,7 +180,7 @@ def _against_peers(rows: pd.DataFrame, caches: dict[str, int]) -> Iterator[Itera
 
     def charts(kind: pd.DataFrame) -> Iterator[Chart]:
         plot = partial(plots.time_curves, x="memory", by="case", caches=caches)
-        if kind["memory"].nunique() < 2:
+        if kind.groupby("case")["memory"].nunique().max() < 2:
             plot = partial(plots.speed_bars, y="case")
         for part in grid.split(kind, [name for name in axes if name in kind]):
             yield Chart(

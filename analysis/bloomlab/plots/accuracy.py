@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from bloomlab import style, words
-from bloomlab.plots.series import Series, row_positions, scale_x, series
+from bloomlab.plots.series import Series, dodged, scale_x, series
 
 FPR_TITLE = "F, false-positive rate"
 RATIO_TITLE = "Measured / theory"
@@ -70,7 +70,7 @@ def fpr_dots(rows: pd.DataFrame, ax: Axes, *, y: str, by: str | None = None) -> 
     """Measured and exact F, in a row for each value of `y`."""
     style.log_scale(ax, "x", words.rate, most=5)
     tick: dict[str, Any] = {"color": style.INK, "marker": "|", "markersize": 11, "linestyle": ""}
-    lines = _dodged(rows, ax, y, by)
+    lines = dodged(rows, ax, y, by)
     for line, places in lines:
         _measurements(ax, line, places, 1, along="x")
         ax.plot(line.rows["fpr_theory"], places, **tick)
@@ -83,7 +83,7 @@ def ratio_dots(rows: pd.DataFrame, ax: Axes, *, y: str, by: str | None = None) -
     """Measured F over exact F, in a row for each value of `y`."""
     style.log_scale(ax, "x", words.times, most=5)
     ax.axvline(1, color=style.INK, linewidth=0.6)
-    lines = _dodged(rows, ax, y, by)
+    lines = dodged(rows, ax, y, by)
     for line, places in lines:
         _measurements(ax, line, places, line.rows["fpr_theory"], along="x")
     ax.set_xlim(_ratio_limits(rows))
@@ -179,17 +179,3 @@ def _ratio_limits(rows: pd.DataFrame) -> tuple[float, float]:
     low, high = values.min(initial=0.95), values.max(initial=1.05)
     margin = (high / low) ** 0.1
     return low / margin, high * margin
-
-
-def _dodged(rows: pd.DataFrame, ax: Axes, y: str, by: str | None) -> list[tuple[Series, Any]]:
-    """Each series with its places: side by side within the rows."""
-    positions = row_positions(rows, ax, y)
-    lines = series(rows, by or y)
-    step = 0.7 / len(lines) if by else 0
-    if by:
-        for position in list(positions.values())[1::2]:
-            ax.axhspan(position - 0.5, position + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
-    return [
-        (line, line.rows[y].map(positions) + step * (index - (len(lines) - 1) / 2))
-        for index, line in enumerate(lines)
-    ]

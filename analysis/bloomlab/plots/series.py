@@ -51,3 +51,17 @@ def row_positions(rows: pd.DataFrame, ax: Axes, y: str) -> dict[Any, int]:
     values = rows[y].unique()
     style.name_rows(ax, [words.label(y, value) for value in values])
     return {value: position for position, value in enumerate(values)}
+
+
+def dodged(rows: pd.DataFrame, ax: Axes, y: str, by: str | None) -> list[tuple[Series, Any]]:
+    """Each series with its places: side by side within the rows."""
+    positions = row_positions(rows, ax, y)
+    lines = series(rows, by or y)
+    step = 0.85 / len(lines) if by else 0
+    if by:
+        for position in list(positions.values())[1::2]:
+            ax.axhspan(position - 0.5, position + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
+    return [
+        (line, line.rows[y].map(positions) + step * (index - (len(lines) - 1) / 2))
+        for index, line in enumerate(lines)
+    ]

@@ -1,6 +1,7 @@
 """Times and speed-ups."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,15 @@ from matplotlib.axes import Axes
 
 from bloomlab import style, words
 from bloomlab.plots.accuracy import FPR_TITLE
-from bloomlab.plots.series import row_positions, scale_x, series
+from bloomlab.plots.series import dodged, scale_x, series
 
 TIME_TITLE = "Time a key, ns"
+MAX_LABELLED_BARS = 28
+_BESIDE: dict[str, Any] = {
+    "textcoords": "offset fontsize",
+    "va": "center_baseline",
+    "size": "small",
+}
 
 
 def time_curves(
@@ -54,28 +61,28 @@ def speed_bars(
     value: str = "ns_per_key",
     title: str = TIME_TITLE,
 ) -> None:
-    """A labelled bar of `value` for each value of `y` and, side by side, of `by`."""
-    positions = row_positions(rows, ax, y)
-    groups = series(rows, by or y)
-    step = 0.8 / len(groups) if by else 0
-    for index, (_, look, group) in enumerate(groups):
-        places = group[y].map(positions) + step * (index - (len(groups) - 1) / 2)
-        # A stem with the series' marker, since a bar's colour is lost in grey print.
-        ax.hlines(places, 0, group[value], color=look["color"], linewidth=1.5)
-        ax.plot(group[value], places, linestyle="", markerfacecoloralt="white", **look)
-        for place, amount in zip(places, group[value], strict=True):
-            ax.annotate(
-                words.number(amount),
-                (amount, place),
-                xytext=(5, 0),
-                textcoords="offset points",
-                va="center_baseline",
-                size="small",
-            )
-    ax.set_xlim(0, 1.15 * rows[value].max())
+    """A mark at `value` for each value of `y` and, side by side, of `by`. A few get numbers."""
+    groups = dodged(rows, ax, y, by)
+    logarithmic = rows[value].max() > 30 * rows[value].min()
+    for group, places in groups:
+        amounts = group.rows[value]
+        # Stems with markers, since a bar's colour is lost in grey print.
+        if not logarithmic:
+            ax.hlines(places, 0, amounts, color=group.look["color"])
+        ax.plot(amounts, places, linestyle="", clip_on=False, zorder=3, **group.look)
+        if len(rows) <= MAX_LABELLED_BARS:
+            for place, amount in zip(places, amounts, strict=True):
+                ax.annotate(words.number(amount), (amount, place), (0.7, 0), **_BESIDE)
+    if value != "ns_per_key":
+        ax.axvline(1, color=style.INK, linewidth=0.6)
+    if logarithmic:
+        style.log_scale(ax, "x", words.number)
+        ax.margins(x=0.15)
+    else:
+        ax.set_xlim(0, 1.18 * rows[value].max())
     ax.set_xlabel(title)
     if by:
-        style.legend(ax, [(group.label, style.swatch(**group.look)) for group in groups])
+        style.legend(ax, [(g.label, style.swatch(linestyle="", **g.look)) for g, _ in groups])
 
 
 def frontier(rows: pd.DataFrame, ax: Axes, *, x: str = "fpr", by: str = "layout") -> None:
@@ -90,7 +97,7 @@ def frontier(rows: pd.DataFrame, ax: Axes, *, x: str = "fpr", by: str = "layout"
             s=area * group["bits_per_key"],
             color=look["color"],
             marker=look["marker"],
-            alpha=np.where(group["unbeaten"], 1, 0.25),  # type: ignore[arg-type]
+            alpha=np.where(group["unbeaten"], 1, 0.35),  # type: ignore[arg-type]
             linewidths=0,
             zorder=3,
         )
