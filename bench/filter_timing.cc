@@ -24,7 +24,7 @@ constexpr size_t kMaxGroupRows = 600;
 using WorkloadId = std::tuple<const KeySource*, uint64_t, uint64_t>;
 
 WorkloadId WorkloadOf(const Entry& entry) {
-  return {entry.keys, entry.num_keys, std::bit_ceil(entry.num_bits)};
+  return {entry.keys, entry.num_keys, std::bit_ceil(entry.workload_bits)};
 }
 
 double FilterBytes(const Entry& entry) {
@@ -34,7 +34,7 @@ double FilterBytes(const Entry& entry) {
 double WorkloadBytes(const Entry& entry) {
   std::set<double> hit_rates = {1};
   for (const Task& task : entry.tasks) hit_rates.insert(task.hit_rate);
-  return Workload::Bytes(*entry.keys, entry.num_keys, entry.num_bits,
+  return Workload::Bytes(*entry.keys, entry.num_keys, entry.workload_bits,
                          hit_rates.size());
 }
 
@@ -78,7 +78,7 @@ class Group {
     Workload& workload =
         workloads_
             .try_emplace(WorkloadOf(entry), *entry.keys, options_.seed,
-                         entry.num_keys, entry.num_bits)
+                         entry.num_keys, entry.workload_bits)
             .first->second;
     Member member = {std::move(contender), &workload, {}};
     for (const Task& task : entry.tasks) {

@@ -56,6 +56,7 @@ struct Entry {
   const KeySource* keys;  // Has more than num_keys.
   uint64_t num_keys;
   std::vector<Task> tasks;
+  uint64_t workload_bits = num_bits;  // The size that sets how many queries.
 };
 
 // Inserting more keys than this takes so long that three repetitions must do.

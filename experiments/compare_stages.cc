@@ -38,6 +38,9 @@ constexpr uint64_t kCellsOfARun = 1000;
 
 // So far beyond every cache, time no longer depends on size.
 constexpr uint64_t kMostTimedBytes = uint64_t{4} << 30;
+// All candidates share the queries of a filter of at most this size: a million,
+// which touch 64 MiB of cache lines in a larger one.
+constexpr uint64_t kMostWorkloadBits = uint64_t{1} << 27;
 
 // At least half of the sample is left to ask for.
 uint64_t Members(const Question& question, uint64_t most) {
@@ -149,7 +152,8 @@ Entry EntryOf(const Question& question, const Candidate& candidate,
           .num_bits = candidate.ScaledTo(num_keys).num_bits(),
           .keys = &keys,
           .num_keys = num_members,
-          .tasks = {{.op = Op::kLookup}}};
+          .tasks = {{.op = Op::kLookup}},
+          .workload_bits = std::min(kMostWorkloadBits, 16 * num_keys)};
 }
 
 uint64_t KeysThatCanBeTimed(const Question& question, const Field& field) {
