@@ -106,6 +106,10 @@ absl::StatusOr<Measurement> RunTrials(const Cell& cell,
         AddTrials(cell, total, options.num_threads, done, result));
     settled = (effort.trials && effort.queries) || IsSettled(result, effort);
   }
+  // A run with fewer cells may have its verdict after all.
+  settled |=
+      !effort.precision &&
+      Judge(result.counts, ideal, options.num_cells) != Verdict::kInconclusive;
   if (effort.queries > schedule.queries) {
     result.limit = Limit::kKeys;
   } else if (!settled) {

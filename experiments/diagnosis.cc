@@ -276,15 +276,9 @@ absl::StatusOr<std::vector<std::string>> FindCauses(
   return causes;
 }
 
-// Counts of a few, and those of tiny filters, scatter too wildly to tell.
-Finding SeedDependence(const Measurement& measurement) {
-  const Counts& counts = measurement.counts;
+std::string DescribeScatter(const Counts& counts) {
   const auto [fewest, most] = std::minmax_element(
       counts.false_positives.begin(), counts.false_positives.end());
-  if (*most < 30 || measurement.ideal.relative_variance > 0.01 ||
-      !DependsOnSeed(counts, measurement.ideal, 1e-12)) {
-    return std::nullopt;
-  }
   const auto queries = static_cast<double>(counts.queries_per_trial);
   return absl::StrFormat("erratic: F runs from %s to %s between trials",
                          FormatFpr(static_cast<double>(*fewest) / queries),
@@ -305,10 +299,8 @@ absl::StatusOr<std::string> Diagnose(const Cell& cell,
       measurement.verdict == Verdict::kBetter) {
     BLOOMLAB_ASSIGN_OR_RETURN(causes, FindCauses(cell, measurement));
   }
-  if (measurement.verdict != Verdict::kMatches) {
-    if (const Finding finding = SeedDependence(measurement)) {
-      causes.push_back(*finding);
-    }
+  if (IsErratic(measurement.counts, measurement.ideal)) {
+    causes.push_back(DescribeScatter(measurement.counts));
   }
   return absl::StrJoin(causes, "; ");
 }

@@ -43,6 +43,16 @@ double DesignEffect(const Counts& counts, const IdealFpr& ideal) {
                   ObservedDesignEffect(counts));
 }
 
+bool VariesMoreThanIdeal(const Counts& counts, const IdealFpr& ideal,
+                         double risk) {
+  const double excess =
+      ObservedDesignEffect(counts) / IdealDesignEffect(counts, ideal);
+  if (excess <= 1) return false;
+  const auto freedom = static_cast<double>(counts.trials() - 1);
+  const math::chi_squared_distribution<double, Policy> chi_squared(freedom);
+  return cdf(complement(chi_squared, excess * freedom)) < risk;
+}
+
 // The price of a variance that is known from a few trials only.
 double StudentFactor(uint64_t trials, double risk) {
   const math::students_t_distribution<double, Policy> t(
@@ -74,20 +84,23 @@ double Counts::fpr() const {
          static_cast<double>(total_queries());
 }
 
-bool DependsOnSeed(const Counts& counts, const IdealFpr& ideal, double risk) {
-  const double excess =
-      ObservedDesignEffect(counts) / IdealDesignEffect(counts, ideal);
-  if (excess <= 1) return false;
-  const auto freedom = static_cast<double>(counts.trials() - 1);
-  const math::chi_squared_distribution<double, Policy> chi_squared(freedom);
-  return cdf(complement(chi_squared, excess * freedom)) < risk;
+bool IsErratic(const Counts& counts, const IdealFpr& ideal) {
+  const double per_trial =
+      counts.fpr() * static_cast<double>(counts.queries_per_trial);
+  // Counts of a few, and those of tiny filters, are too skewed for the test.
+  if (per_trial < 20 || ideal.relative_variance > 0.01) return false;
+  const double extra_relative_variance =
+      (ObservedDesignEffect(counts) - IdealDesignEffect(counts, ideal)) *
+      (1 - counts.fpr()) / per_trial;
+  return extra_relative_variance > std::pow(2 * kTolerance, 2) &&
+         VariesMoreThanIdeal(counts, ideal, 1e-12);
 }
 
 // Clopper and Pearson's interval on the effective sample size, after Korn and
 // Graubard.
 Interval FprInterval(const Counts& counts, const IdealFpr& ideal, double risk) {
   double effect = DesignEffect(counts, ideal);
-  if (DependsOnSeed(counts, ideal, 0.01)) {
+  if (VariesMoreThanIdeal(counts, ideal, 0.01)) {
     effect *= StudentFactor(counts.trials(), risk);
   }
   // At worst, each trial is worth one query.
@@ -120,7 +133,8 @@ Verdict Judge(const Counts& counts, const IdealFpr& ideal, uint64_t num_cells) {
   if (std::abs(fpr - ideal.mean) <= margin) {
     const Interval interval = FprInterval(counts, ideal);
     return interval.low >= ideal.mean - 2 * margin &&
-                   interval.high <= ideal.mean + 2 * margin
+                   interval.high <= ideal.mean + 2 * margin &&
+                   !IsErratic(counts, ideal)
                ? Verdict::kMatches
                : Verdict::kInconclusive;
   }

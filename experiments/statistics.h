@@ -38,8 +38,9 @@ struct Interval {
 Interval FprInterval(const Counts& counts, const IdealFpr& ideal,
                      double risk = 0.05);
 
-// Whether the trials differ more than ideal filters would, but for that risk.
-bool DependsOnSeed(const Counts& counts, const IdealFpr& ideal, double risk);
+// Whether F plainly differs between trials, by more than twice the tolerance
+// beyond what it does between ideal filters.
+bool IsErratic(const Counts& counts, const IdealFpr& ideal);
 
 enum class Verdict : uint8_t { kMatches, kWorse, kBetter, kInconclusive };
 
@@ -47,7 +48,7 @@ std::string VerdictName(Verdict verdict);
 
 // Worse or better: the interval, widened for a run of `num_cells`, lies wholly
 // beyond the tolerance. Matches: F is within the tolerance, and its 95%
-// interval within twice that.
+// interval within twice that, and it is not erratic.
 Verdict Judge(const Counts& counts, const IdealFpr& ideal, uint64_t num_cells);
 
 }  // namespace bloomlab

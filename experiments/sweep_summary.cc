@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <set>
 #include <vector>
 
@@ -41,6 +42,10 @@ std::string HashOf(const CsvRow& row) {
   return name;
 }
 
+std::string KeysOf(const CsvRow& row) {
+  return std::filesystem::path(ResultField(row, "keys")).filename();
+}
+
 std::string TableOf(const Rows& rows) {
   Table table({"layout", "hash", "scheme", "keys", "N", "M", "K", "F",
                "95% interval", "theory", "verdict"});
@@ -53,8 +58,8 @@ std::string TableOf(const Rows& rows) {
     };
     const bool none = ResultNumber(*row, "fpr") == 0;
     table.AddRow({ResultField(*row, "layout"), HashOf(*row),
-                  ResultField(*row, "scheme"), ResultField(*row, "keys"),
-                  count("n"), count("m"), count("k"),
+                  ResultField(*row, "scheme"), KeysOf(*row), count("n"),
+                  count("m"), count("k"),
                   none ? "< " + fpr("fpr_high") : fpr("fpr"),
                   fpr("fpr_low") + " to " + fpr("fpr_high"), fpr("fpr_theory"),
                   ResultField(*row, "verdict")});
@@ -137,11 +142,11 @@ std::string Totals(const Rows& rows) {
 }  // namespace
 
 std::string DescribeRow(const CsvRow& row) {
-  return Printable(
-      absl::StrCat(ResultField(row, "layout"), " ", HashOf(row), " ",
-                   ResultField(row, "scheme"), " ", ResultField(row, "keys"),
-                   " N=", ResultField(row, "n"), " M=", ResultField(row, "m"),
-                   " K=", ResultField(row, "k")));
+  return Printable(absl::StrCat(ResultField(row, "layout"), " ", HashOf(row),
+                                " ", ResultField(row, "scheme"), " ",
+                                KeysOf(row), " N=", ResultField(row, "n"),
+                                " M=", ResultField(row, "m"),
+                                " K=", ResultField(row, "k")));
 }
 
 std::string SummarizeSweep(const CsvTable& results) {

@@ -143,6 +143,14 @@ TEST(Judge, OneFreakTrialIsNeitherPassedNorConvicted) {
   EXPECT_EQ(Judge(counts, {0.01, 0}, 1), Verdict::kInconclusive);
 }
 
+TEST(Judge, ARightMeanOfErraticTrialsDoesNotMatch) {
+  Counts counts = {100'000};
+  for (int i = 0; i < 1000; ++i)
+    counts.false_positives.push_back(i % 2 == 0 ? 500 : 1500);
+  EXPECT_TRUE(IsErratic(counts, {0.01, 0}));
+  EXPECT_EQ(Judge(counts, {0.01, 0}, 1), Verdict::kInconclusive);
+}
+
 TEST(Trial, AbsentKeysAreDistinctAndNoMembers) {
   for (const uint64_t count : {1, 2047, 2049, 9000, 70'000}) {
     Cell cell = MakeCell("classic", 1000, 9600, 7);
