@@ -83,6 +83,17 @@ class _Header:
     separator: str
     names: list[str]
 
+    def positions(self, name: str) -> list[int]:
+        """Of the columns with this name or, failing that, with it in another case or padded."""
+        exact = [i for i, own in enumerate(self.names) if own == name]
+        loose = [i for i, own in enumerate(self.names) if own.strip().lower() == name.lower()]
+        return exact or loose
+
+    @property
+    def spaced(self) -> bool:
+        """Whether a space is part of every separator, as in `id, url`."""
+        return len(self.names) > 1 and all(name.startswith(" ") for name in self.names[1:])
+
 
 def _find_header(text: IO[str], name: str) -> _Header:
     """The first row that names the column, so titles above it do no harm."""
@@ -95,11 +106,11 @@ def _find_header(text: IO[str], name: str) -> _Header:
     ]
     if not readings:
         raise InputError("the table is empty")
-    naming = [header for header in readings if name in header.names]
+    naming = [header for header in readings if header.positions(name)]
     header = min(naming or readings, key=lambda header: (header.row, -len(header.names)))
     if not naming:
         raise _no_such_column(name, header.names)
-    if header.names.count(name) > 1:
+    if len(header.positions(name)) > 1:
         raise InputError(f"row {header.row} names the column {name!r} more than once")
     return header
 
@@ -117,6 +128,7 @@ def _text_cells(file: IO[bytes], name: str) -> Iterator[tuple[int, list[bytes]]]
         for chunk in pd.read_csv(
             text,
             sep=header.separator,
+            skipinitialspace=header.spaced,
             skiprows=header.row,
             names=range(spare + 1),
             index_col=False,
@@ -131,7 +143,7 @@ def _text_cells(file: IO[bytes], name: str) -> Iterator[tuple[int, list[bytes]]]
                     f"row {long_rows[0]} has more cells than the header; "
                     f"quote the cells that hold {header.separator!r}"
                 )
-            cells = chunk[header.names.index(name)]
+            cells = chunk[header.positions(name)[0]]
             yield chunk.index.min(), [cell.encode() for cell in cells.tolist()]
 
 

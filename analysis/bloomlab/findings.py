@@ -104,6 +104,15 @@ def of_times(rows: pd.DataFrame, by: str, conditions: str, x: str | None = None)
     return f"A key takes {times}; {conditions}."
 
 
+def of_speed_ups(rows: pd.DataFrame, axis: str, base: Any, conditions: str) -> str:
+    best = rows.groupby(axis)["speed_up"].median().idxmax()
+    gains = words.span(rows.loc[rows[axis] == best, "speed_up"], words.times)
+    return (
+        f"With {words.phrase(axis, best)}, the speed is {gains} that with "
+        f"{words.phrase(axis, base)}; {conditions}."
+    )
+
+
 def _extremes(rows: pd.DataFrame, column: str) -> tuple[dict[Any, Any], dict[Any, Any]]:
     ordered = rows.sort_values(column, kind="stable").to_dict("records")
     return ordered[0], ordered[-1]
@@ -187,7 +196,8 @@ def _contests(ratios: pd.DataFrame) -> Iterator[str]:
         median = f" (median {words.times(part['ratio'].median())})"
         yield (
             f"bloomlab runs at {words.span(part['ratio'], words.times)} the speed of the fastest "
-            f"peer{median * (len(part) > 2)}; {words.conditions(grid.held(part, ['op', 'api', 'target']))}."
+            f"peer{median * (len(part) > 2)}; "
+            f"{words.conditions(grid.held(part, ['op', 'api', 'target']))}."
         )
     if lost := (contested["ratio"] < 1).sum():
         yield f"A peer is faster in {lost} of {words.counted(len(contested), 'contest')}."

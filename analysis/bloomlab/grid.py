@@ -37,13 +37,14 @@ def with_labels(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _asked_bits(rows: pd.DataFrame) -> "pd.Series[float]":
     """One M for the sizes that differ only as each layout rounds to its blocks."""
-    asked: dict[Any, float] = {}
-    least, seen = -math.inf, set[str]()
-    layouts_of = rows.groupby("m")["layout"].unique()
-    for num_bits, layouts in zip(layouts_of.index, layouts_of, strict=True):
-        if num_bits >= least + _LARGEST_BLOCK_BITS or seen.intersection(layouts):
-            least, seen = num_bits, set()
-        seen.update(layouts)
+    asked: dict[int, int] = {}
+    least, shapes = 0, set[tuple[str, int]]()
+    sizes = rows[["m", "layout", "k"]].drop_duplicates().sort_values("m")
+    for num_bits, layout, k in sizes.itertuples(index=False):
+        rounded = num_bits < min(least + _LARGEST_BLOCK_BITS, 1.1 * least)
+        if num_bits not in asked and (not rounded or (layout, k) in shapes):
+            least, shapes = num_bits, set()
+        shapes.add((layout, k))
         asked[num_bits] = least
     return rows["m"].map(asked)
 
@@ -61,14 +62,14 @@ def without_schemes(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(strategy=rows["strategy"].str.replace(r"/\w+", "", regex=True))
 
 
-def free_axes(rows: pd.DataFrame, named: Sequence[str]) -> list[str]:
+def free_axes(rows: pd.DataFrame, named: Sequence[str], prefer: str = "n") -> list[str]:
     """Those of the `named` axes that exist, and the size axes that span the tightest grid."""
     axes = [name for name in named if name in rows]
     cells = len(rows.drop_duplicates([*axes, "n", "m", "k"]))
     candidates = [
         sizing + extra
         for extra in ([], ["k"])
-        for sizing in _SIZINGS
+        for sizing in sorted(_SIZINGS, key=lambda sizing: sizing[0] != prefer)
         if all(name in rows and rows[name].notna().all() for name in sizing)
         and len(rows.drop_duplicates(axes + sizing + extra)) >= cells
     ]

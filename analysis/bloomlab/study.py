@@ -47,6 +47,9 @@ class Study:
             return rows
         if "bits_per_key" not in rows:
             rows["bits_per_key"] = (rows["m"] / rows["n"]).round(1)
+        if "batch" in rows:
+            rows["api"] = rows["api"].mask(rows["batch"] > 0, rows["batch"].map("{}-key".format))
+        rows["strategy"] = rows["strategy"].mask(rows["hash"] == "none", "no hashing")
         peer = (rows["library"] + " ").replace("bloomlab ", "")
         return rows.assign(filter=peer + rows["layout"])
 

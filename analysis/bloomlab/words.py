@@ -75,7 +75,6 @@ AXES = {
     "key_bytes": Axis("Key length, bytes", count, "{}-byte keys"),
     "hit_rate": Axis("Hit rate", rate, "{} hits"),
     "threads": Axis("Threads", lambda value: counted(int(value), "thread")),
-    "batch": Axis("Keys a call", lambda keys: count(keys) if keys else "many", "{} keys a call"),
     "api": Axis("Calls", str, "{} calls"),
     "target": Axis("SIMD target"),
     "scheme": Axis("Scheme", str, "scheme {}"),

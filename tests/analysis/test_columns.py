@@ -42,6 +42,8 @@ def table(tmp_path):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\n\n,\n"),
         "Export of May\n\n" + CLEAN,
+        CLEAN.replace("key", "KEY "),
+        'id, key\n1, 007\n2, NA\n3, " Café "\n4, "a,b;c"\n',
         gzip.compress(CLEAN.encode()),
         'sep=;\nid;key\n1,5;007;\n2;NA;\n3; Café ;\n4;"a,b;c";\n',
         "key\tid\n007\t1\nNA\t2\n Café \t3\na,b;c\t4\n",

@@ -10,9 +10,9 @@ from bloomlab.chart import Chart, rows_aspect
 from bloomlab.plots.speed import MAX_LABELLED_BARS
 from bloomlab.study import Study
 
-_NAMED_AXES = "filter strategy target threads run op api hit_rate batch keys".split()
+_NAMED_AXES = "filter strategy target threads run op api hit_rate keys".split()
 _MAX_ROWS = 20
-_MAX_SIDE_BY_SIDE = 4
+_MAX_SIDE_BY_SIDE = 5
 _MEDIANS = "Medians of interleaved repetitions."
 
 
@@ -45,7 +45,7 @@ def _hashes(rows: pd.DataFrame) -> Iterator[Iterator[Chart]]:
 
 
 def _filters(rows: pd.DataFrame, caches: dict[str, int]) -> Iterator[Iterator[Chart]]:
-    axes = grid.free_axes(rows, _NAMED_AXES)
+    axes = grid.free_axes(rows, _NAMED_AXES, prefer="memory")
     size = "memory" if "memory" in axes else "n"
     if rows[size].nunique() >= 3:
         others = grid.without(axes, size)
@@ -64,7 +64,7 @@ def _filters(rows: pd.DataFrame, caches: dict[str, int]) -> Iterator[Iterator[Ch
 
 def _conditions(rows: pd.DataFrame, axes: list[str], *shown: str | None) -> str:
     fixed = grid.held(rows, grid.without(axes, *shown))
-    usual = {"threads": 1, "batch": 0} | ({"hit_rate": 0} if fixed.get("op") == "insert" else {})
+    usual = {"threads": 1} | ({"hit_rate": 0} if fixed.get("op") == "insert" else {})
     return words.conditions({name: v for name, v in fixed.items() if usual.get(name) != v})
 
 
@@ -132,6 +132,7 @@ def _speed_ups(rows: pd.DataFrame, axes: list[str], axis: str) -> Iterator[Chart
                 caption="Ratios of median times.",
                 points=part,
                 panels=[partial(plots.speed_bars, y=y, by=axis, value="speed_up", title=title)],
+                finding=findings.of_speed_ups(part, axis, base, _conditions(part, others, y)),
                 aspect=rows_aspect(min(len(part), MAX_LABELLED_BARS)),
             )
 

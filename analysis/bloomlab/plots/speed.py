@@ -79,7 +79,7 @@ def speed_bars(
         style.log_scale(ax, "x", words.number)
         ax.margins(x=0.15)
     else:
-        ax.set_xlim(0, 1.18 * rows[value].max())
+        ax.set_xlim(0, 1.18 * max(rows[value].max(), value != "ns_per_key"))
     ax.set_xlabel(title)
     if by:
         style.legend(ax, [(g.label, style.swatch(linestyle="", **g.look)) for g, _ in groups])
@@ -109,7 +109,7 @@ def frontier(rows: pd.DataFrame, ax: Axes, *, x: str = "fpr", by: str = "layout"
         for bits in sorted(set(rows["bits_per_key"].agg(["min", "max"]).round())):
             dot = style.swatch(color=style.FAINT, marker="o", ls="", ms=(area * bits) ** 0.5)
             entries.append((words.phrase("bits_per_key", bits), dot))
-    style.log_scale(ax, "y", words.number)
+    ax.set_ylim(0, 1.1 * rows["ns_per_key"].max())
     ax.set(xlabel=FPR_TITLE if x == "fpr" else words.axis(x).title, ylabel=TIME_TITLE)
     style.legend(ax, entries)
 
