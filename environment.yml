@@ -34,4 +34,3 @@ dependencies:
   - pandas-stubs
   # Peers
   - libparquet=25
-  - rocksdb=11.8

@@ -107,8 +107,8 @@ def phrase(name: str, value: Any) -> str:
 
 
 def label(name: str, value: Any) -> str:
-    """Names a series or a row, where key shapes stand side by side and need no noun."""
-    return str(value) if name == "keys" else phrase(name, value)
+    """Names a series or a row, where names stand side by side and need no noun."""
+    return str(value) if name in ("keys", "scheme") else phrase(name, value)
 
 
 def conditions(values: Mapping[str, Any]) -> str:

@@ -9,6 +9,7 @@ from matplotlib.text import Text
 
 import bloomlab as package
 from bloomlab import style, tables, words
+from bloomlab.plots.speed import unbeaten
 
 QUICK = ["--trials", 4, "--queries", "20k"]
 
@@ -141,6 +142,45 @@ def test_names_stay_text(bloomlab, sweep, tmp_path):
     package.charts(run)["ratio-by-keys"].draw(figure.subplots())
     figure.draw_without_rendering()
     assert any(text.get_text().replace("\\", "").startswith(name) for text in figure.findobj(Text))
+
+
+def test_benchmark_figures(bloomlab, tmp_path):
+    axes = "--layout split256,block64 --m 8KiB,64KiB,512KiB --bits-per-key 8,16 --op lookup"
+    brief = "--threads 1,2 --repetitions 3 --min-time 0.1ms"
+    bloomlab("bench", *axes.split(), *brief.split(), "--out", tmp_path)
+    charts = list(package.charts(tmp_path).values())
+    curves, speed_ups, frontiers = (
+        [chart for chart in charts if chart.name.startswith(kind)]
+        for kind in ("time-by-memory", "speed-up-by-threads", "frontier")
+    )
+    assert [len(chart.points) for chart in curves] == [6] * 4
+    assert [len(chart.points) for chart in frontiers] == [4] * 6
+    times = package.load(tmp_path).set_index(["layout", "n", "m", "threads"])["ns_per_key"]
+    for point in speed_ups[0].points.itertuples():
+        one, two = times[point.layout, point.n, point.m][[1, 2]]
+        assert point.speed_up == pytest.approx(one / two)
+    for chart in (curves[0], speed_ups[0], frontiers[0]):
+        assert_legible(chart, style.PAGES["paper"])
+
+
+def test_frontier_keeps_what_nothing_beats_on_all_counts():
+    rows = pd.DataFrame(
+        {"ns_per_key": [1, 2, 2, 3], "fpr": [0.1, 0.01, 0.1, 0.1], "m": [10, 10, 8, 10], "n": 1}
+    )
+    assert unbeaten(rows) == [True, True, True, False]
+
+
+@pytest.mark.slow
+def test_comparison_opens_with_its_recommendation(bloomlab, tmp_path):
+    keys, run = tmp_path / "keys.txt", tmp_path / "run"
+    keys.write_text("".join(f"user-{i}\n" for i in range(100_000)))
+    choices = ["--hash", "xxh3,division-small", "--layout", "split256"]
+    bloomlab("compare", "--keys", keys, "--fpr", "1%", *choices, "--out", run)
+    assert findings(bloomlab, run).startswith("- Use split256 with xxh3/")
+    charts = package.charts(run)
+    assert {"frontier", "avalanche-xxh3", "avalanche-division-small"} <= charts.keys()
+    for chart in charts.values():
+        assert_legible(chart, style.PAGES["paper"])
 
 
 def test_bad_input_is_named(bloomlab, sweep, tmp_path):
