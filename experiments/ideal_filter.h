@@ -16,8 +16,8 @@ struct IdealFpr {
   double relative_variance;  // Between filters, over the mean squared.
 };
 
-// The variance is approximate: within a few percent, except that it can be off
-// by half where a filter of a few dozen bits is nearly full or holds one key.
+// The variance is approximate: within a tenth for usual filters, and rougher
+// for one of a few dozen bits that is nearly full or holds a single key.
 IdealFpr IdealFprOf(const Geometry& geometry, uint64_t num_keys);
 
 // The expected share of bits set.

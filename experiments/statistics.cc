@@ -61,6 +61,16 @@ double StudentFactor(uint64_t trials, double risk) {
   return std::pow(quantile(t, risk / 2) / quantile(z, risk / 2), 2);
 }
 
+// The F of a small filter has a longer upper tail than its variance suggests:
+// now and then one crowded block gives it several times the mean. The
+// scatter of many trials shows this; for a few, the variance is raised instead.
+IdealFpr WithLongTail(IdealFpr ideal, uint64_t trials) {
+  const double allowance =
+      std::min(8.0, 24 * std::sqrt(ideal.relative_variance));
+  ideal.relative_variance *= 1 + allowance / static_cast<double>(trials);
+  return ideal;
+}
+
 // The chance of `hits` or more in `size` independent queries; neither need be
 // whole.
 double ChanceOfAtLeast(double hits, double size, double fpr) {
@@ -139,16 +149,16 @@ Verdict Judge(const Counts& counts, const IdealFpr& ideal, uint64_t num_cells) {
                : Verdict::kInconclusive;
   }
   const double risk = kFalseAlarmRisk / 2 / static_cast<double>(num_cells);
+  const bool above = fpr > ideal.mean;
   const double size =
-      static_cast<double>(counts.total_queries()) / DesignEffect(counts, ideal);
-  if (fpr > ideal.mean) {
-    return ChanceOfAtLeast(fpr * size, size, ideal.mean + margin) < risk
-               ? Verdict::kWorse
-               : Verdict::kInconclusive;
-  }
-  return ChanceOfAtMost(fpr * size, size, ideal.mean - margin) < risk
-             ? Verdict::kBetter
-             : Verdict::kInconclusive;
+      static_cast<double>(counts.total_queries()) /
+      DesignEffect(counts,
+                   above ? WithLongTail(ideal, counts.trials()) : ideal);
+  const double chance =
+      above ? ChanceOfAtLeast(fpr * size, size, ideal.mean + margin)
+            : ChanceOfAtMost(fpr * size, size, ideal.mean - margin);
+  if (chance >= risk) return Verdict::kInconclusive;
+  return above ? Verdict::kWorse : Verdict::kBetter;
 }
 
 }  // namespace bloomlab

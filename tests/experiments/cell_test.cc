@@ -143,6 +143,13 @@ TEST(Judge, OneFreakTrialIsNeitherPassedNorConvicted) {
   EXPECT_EQ(Judge(counts, {0.01, 0}, 1), Verdict::kInconclusive);
 }
 
+TEST(Judge, OneUnluckySmallFilterDoesNotConvict) {
+  const IdealFpr ideal =
+      IdealFprOf(MakeCell("block64", 58, 960, 8).geometry, 58);
+  EXPECT_EQ(Judge({100'000, {2480}}, ideal, 1), Verdict::kInconclusive);
+  EXPECT_EQ(Judge({100'000, {2480, 2300, 2600}}, ideal, 1), Verdict::kWorse);
+}
+
 TEST(Judge, ARightMeanOfErraticTrialsDoesNotMatch) {
   Counts counts = {100'000};
   for (int i = 0; i < 1000; ++i)
