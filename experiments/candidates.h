@@ -81,6 +81,9 @@ struct Candidate {
   Geometry ScaledTo(uint64_t num_keys) const;
 };
 
+// The candidates that enter a stage. Each has a plan.
+using Field = std::vector<Candidate*>;
+
 // "xxh3", or "xxh3/32" if only 32 of its bits are kept.
 std::string HashName(const Strategy& strategy);
 

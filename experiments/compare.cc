@@ -5,7 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "bloomlab/experiments/compare_stages.h"
+#include "bloomlab/experiments/compare_fpr.h"
+#include "bloomlab/experiments/compare_speed.h"
 #include "bloomlab/hashing/status.h"
 
 namespace bloomlab {
