@@ -13,12 +13,11 @@
 #endif
 
 #include <algorithm>
-#include <cstring>
 
 #include "bloomlab/filters/kernels.h"
 #include "bloomlab/filters/probes-inl.h"
+#include "bloomlab/hashing/families/xxh3-inl.h"
 #include "bloomlab/hashing/sources-inl.h"
-#include "hwy/cache_control.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
@@ -30,177 +29,184 @@ inline constexpr size_t kBlockedTile = TILE;
 
 // The blocks and the draws of a tile's keys.
 template <class Layout, bool kHasHash>
-struct StagedTile {
+class StagedTile {
+ public:
+  // Where the blocks of keys i, i + 1, ... begin, in words.
+  HWY_INLINE const uint64_t* OffsetsAt(size_t i) const {
+    return offsets_.values + i;
+  }
+
+  template <Lanes V>
+  HWY_INLINE auto DrawsAt(size_t i) const {
+    if constexpr (kKeepsHash) {
+      return Remix<V>{low_[0].template At<V>(i)};
+    } else {
+      return PackedDraws<V, kBlockedTile>{low_, high_, i};
+    }
+  }
+
+  // Takes the next keys of a source. Returns stage<V>(i), which must be called
+  // for all of them before they are read.
+  template <class Source>
+  HWY_INLINE auto Begin(Source& source, uint64_t blocks, int k) {
+    if constexpr (kHasHash) {
+      return [this, hashes = source.Hashes(), blocks,
+              k]<Vector V>(size_t i) HWY_ATTR {
+        const Remix<V> draws = hashes.template At<V>(i);
+        PutBlocks(i, draws.Block(blocks));
+        low_[0].Put(i, kKeepsHash ? draws.hash : draws.Plane(0));
+        if constexpr (kHasHighPlanes) high_[0].Put(i, draws.HighPlane(0));
+        for (int g = 1; g < kMaxPlanes && g * kDrawsPerPlane < k; ++g) {
+          low_[g].Put(i, draws.Plane(g));
+          if constexpr (kHasHighPlanes) high_[g].Put(i, draws.HighPlane(g));
+        }
+      };
+    } else {
+      source.Pack(offsets_, low_, kHasHighPlanes ? high_ : nullptr);
+      return [this]<Vector V>(size_t i)
+                 HWY_ATTR { PutBlocks(i, offsets_.template At<V>(i)); };
+    }
+  }
+
+ private:
   static constexpr LayoutTraits kTraits = Layout::kTraits;
-  static constexpr int kBlockWords = kTraits.block_bits / 64;
   static constexpr int kMaxPlanes = (kTraits.max_k + 7) / kDrawsPerPlane;
   static constexpr bool kHasHighPlanes =
       kTraits.block_bits / kTraits.groups > 256;
   static constexpr bool kKeepsHash = kHasHash && kTraits.parquet_salts;
 
-  template <Lanes V>
-  HWY_INLINE auto Draws(size_t i) const {
-    if constexpr (kKeepsHash) {
-      return Remix<V>{LoadLanes<V>(low[0].values + i)};
-    } else {
-      return PackedDraws<V, kBlockedTile>{low, high, i};
-    }
+  template <Vector V>
+  HWY_INLINE void PutBlocks(size_t i, V blocks) {
+    offsets_.Put(i, Shl(blocks, std::countr_zero(kTraits.block_bits / 64U)));
+    KeepInMemory(offsets_.values);
   }
 
-  HWY_INLINE void Stage(size_t i, Remix<V64> draws, uint64_t blocks, int k) {
-    PutBlocks(i, draws.Block(blocks));
-    low[0].Put(i, kKeepsHash ? draws.hash : draws.Plane(0));
-    if constexpr (kHasHighPlanes) high[0].Put(i, draws.HighPlane(0));
-    for (int g = 1; g < kMaxPlanes && g * kDrawsPerPlane < k; ++g) {
-      low[g].Put(i, draws.Plane(g));
-      if constexpr (kHasHighPlanes) high[g].Put(i, draws.HighPlane(g));
-    }
-  }
-
-  HWY_INLINE void PutBlocks(size_t i, V64 blocks) {
-    offsets.Put(i, Shl(blocks, std::countr_zero(unsigned{kBlockWords})));
-  }
-
-  Column<kBlockedTile> offsets;  // Of each block, in words.
-  Column<kBlockedTile> low[kMaxPlanes];
-  Column<kBlockedTile> high[kHasHighPlanes ? kMaxPlanes : 1];
+  Column<kBlockedTile> offsets_;
+  Column<kBlockedTile> low_[kMaxPlanes];
+  Column<kBlockedTile> high_[kHasHighPlanes ? kMaxPlanes : 1];
 };
 
-template <class Layout, class Source>
-class BlockedPipeline {
- public:
-  using Tile = StagedTile<Layout, Source::kHasHash>;
+// Nearly every filter has one plane of draws and a narrow range of blocks.
+inline bool IsCommon(const DrawRanges& ranges) {
+  return ranges.k <= kDrawsPerPlane && ranges.blocks <= kNarrowRange;
+}
 
-  // Calls whole(tile, i, key) for each whole vector of keys, and one(tile, i,
-  // key) for each key left over; i counts within the tile and key in the batch.
-  template <class Whole, class One>
-  static HWY_INLINE void Run(const Draws& draws, KeyBatch keys,
-                             const uint64_t* words, int k, const Whole& whole,
-                             const One& one) {
-    const uint64_t blocks = draws.ranges().blocks;
-    const bool prefetch =
-        blocks * Layout::kTraits.block_bits >= kPrefetchFromBits;
-    Source source(draws);
-    Tile tiles[2];
-    Tile* staged = &tiles[0];
-    Tile* next = &tiles[1];
-    size_t num_staged = 0;
-    for (size_t first = 0; first - num_staged < keys.size();) {
-      const KeyBatch coming = keys.Slice(first, kBlockedTile);
-      const size_t probed = first - num_staged;
-      if (!coming.empty()) {
-        source.Start(coming);
-        if constexpr (!Source::kHasHash) {
-          source.Pack(next->offsets, next->low,
-                      Tile::kHasHighPlanes ? next->high : nullptr);
-        }
-      }
-      const auto from = source.KeyByKey();
-      const auto stage = [&](size_t i) HWY_ATTR {
-        if constexpr (Source::kHasHash) {
-          next->Stage(i, from.At(i), blocks, k);
-        } else {
-          next->PutBlocks(i, next->offsets.At(i));
-        }
-        if (!prefetch) return;
-        KeepInMemory(next->offsets.values);
-        HWY_UNROLL(8)
-        for (size_t lane = 0; lane < kLanes; ++lane) {
-          hwy::Prefetch(words + next->offsets.values[i + lane]);
-        }
-      };
-
-      size_t i = 0;
-      if (num_staged == kBlockedTile) {
-        for (; i < coming.size(); i += kLanes) {
-          stage(i);
-          whole(*staged, i, probed + i);
-        }
-      } else {
-        for (size_t j = 0; j < coming.size(); j += kLanes) stage(j);
-      }
-      for (; i + kLanes <= num_staged; i += kLanes)
-        whole(*staged, i, probed + i);
-      for (; i < num_staged; ++i) one(*staged, i, probed + i);
-
-      std::swap(staged, next);
-      num_staged = coming.size();
-      first += num_staged;
-    }
+// Calls probe<V>(tile, i, key, k) for all keys, a V of them at a time; i counts
+// within the tile and key within the batch. kCommon promises IsCommon().
+template <class Layout, class Source, bool kCommon, class Probe>
+HWY_NOINLINE HWY_FLATTEN void RunPipeline(const Draws& draws, KeyBatch keys, const uint64_t* words, const Probe probe) {
+  DrawRanges ranges = draws.ranges();
+  if constexpr (kCommon) {
+    // Changes nothing, but lets the compiler drop the branches for the others.
+    ranges.k = std::clamp(ranges.k, Layout::kTraits.groups, kDrawsPerPlane);
+    ranges.blocks = std::min(ranges.blocks, kNarrowRange);
   }
-};
+  const bool prefetch =
+      ranges.blocks * Layout::kTraits.block_bits >= kPrefetchFromBits;
+  Source source(draws);
+  StagedTile<Layout, Source::kHasHash> tiles[2];
+  auto* staged = &tiles[0];
+  auto* next = &tiles[1];
+  size_t num_staged = 0;
+  for (size_t first = 0; first < keys.size() || num_staged != 0;) {
+    const KeyBatch coming = keys.Slice(first, kBlockedTile);
+    const size_t key = first - num_staged;
+    size_t i = 0;
+    if (!coming.empty()) {
+      source.Start(coming);
+      const auto stage =
+          [&, store = next->Begin(source, ranges.blocks, ranges.k)]<Vector V>(
+              size_t j) HWY_ATTR {
+            store.template operator()<V>(j);
+            if (prefetch) PrefetchWords<kWidth<V>>(words, next->OffsetsAt(j));
+          };
+      for (; i + kWidth<Bundle> <= std::min(coming.size(), num_staged);
+           i += kWidth<Bundle>) {
+        PrefetchKeys<kWidth<Bundle>>(keys, first + i + kBlockedTile);
+        stage.template operator()<Bundle>(i);
+        probe.template operator()<Bundle>(*staged, i, key + i, ranges.k);
+      }
+      for (size_t j = i; j < coming.size(); j += kLanes)
+        stage.template operator()<V64>(j);
+    }
+    for (; i + kLanes <= num_staged; i += kLanes)
+      probe.template operator()<V64>(*staged, i, key + i, ranges.k);
+    for (; i < num_staged; ++i)
+      probe.template operator()<uint64_t>(*staged, i, key + i, ranges.k);
+
+    std::swap(staged, next);
+    num_staged = coming.size();
+    first += num_staged;
+  }
+}
 
 template <class Layout>
 class BlockedKernels {
  public:
   static void Insert(const Draws& draws, KeyBatch keys, uint64_t* words) {
-    WithSource(draws, keys, [&]<class Pipeline>(auto k) HWY_ATTR {
-      Pipeline::Run(
-          draws, keys, words, k,
-          [words, k](const auto& tile, size_t i, size_t)
-              HWY_ATTR { Layout::InsertVector(words, tile, i, k); },
-          [words, k](const auto& tile, size_t i, size_t) HWY_ATTR {
-            Layout::InsertOne(words + tile.offsets.values[i],
-                              tile.template Draws<uint64_t>(i), k);
-          });
-    });
+    Run<Xxh3>(draws, keys, words,
+              [words]<Lanes V>(const auto& tile, size_t i, size_t, int k) HWY_ATTR {
+                if constexpr (OneLane<V>) {
+                  Layout::InsertOne(words + *tile.OffsetsAt(i),
+                                    tile.template DrawsAt<V>(i), k);
+                } else {
+                  Layout::template Insert<V>(words, tile, i, k);
+                }
+              });
   }
 
   static void Lookup(const Draws& draws, KeyBatch keys, const uint64_t* words,
                      bool* found) {
-    WithSource(draws, keys, [&]<class Pipeline>(auto k) HWY_ATTR {
-      Pipeline::Run(
-          draws, keys, words, k,
-          [words, k, found](const auto& tile, size_t i, size_t key) HWY_ATTR {
-            Layout::LookupVector(words, tile, i, k, found + key);
-          },
-          [words, k, found](const auto& tile, size_t i, size_t key) HWY_ATTR {
-            found[key] = Layout::LookupOne(words + tile.offsets.values[i],
-                                           tile.template Draws<uint64_t>(i), k);
-          });
-    });
+    Run<Xxh3>(draws, keys, words,
+              [words, found]<Lanes V>(
+                  const auto& tile, size_t i, size_t key, int k) HWY_ATTR {
+                if constexpr (OneLane<V>) {
+                  found[key] =
+                      Layout::LookupOne(words + *tile.OffsetsAt(i),
+                                        tile.template DrawsAt<V>(i), k);
+                } else {
+                  Layout::template Lookup<V>(words, tile, i, k, found + key);
+                }
+              });
   }
 
   static void Visit(const Draws& draws, KeyBatch keys, const uint64_t* words,
                     WordVisitor visitor) {
-    const int k = draws.ranges().k;
-    const auto one = [k, visitor](const auto& tile, size_t i,
-                                  size_t key) HWY_ATTR {
-      alignas(64) uint64_t block[Layout::kTraits.block_bits / 64] = {};
-      Layout::InsertOne(block, tile.template Draws<uint64_t>(i), k);
-      KeepInMemory(block);
-      for (size_t w = 0; w < std::size(block); ++w) {
-        if (block[w] != 0) visitor(key, tile.offsets.values[i] + w, block[w]);
-      }
-    };
-    const auto whole = [one](const auto& tile, size_t i, size_t key) HWY_ATTR {
-      HWY_UNROLL(1)
-      for (size_t lane = 0; lane < kLanes; ++lane)
-        one(tile, i + lane, key + lane);
-    };
-    if (draws.strategy().scheme == Scheme::kRemix) {
-      Hashed::Run(draws, keys, words, k, whole, one);
-    } else {
-      Stepwise::Run(draws, keys, words, k, whole, one);
-    }
+    Run<AlreadyHashed>(draws, keys, words,
+                       [visitor]<Lanes V>(
+                           const auto& tile, size_t i, size_t key, int k) HWY_ATTR {
+                         VisitKeys(tile, i, kWidth<V>, key, k, visitor);
+                       });
   }
 
  private:
-  using Hashed = BlockedPipeline<Layout, RemixSource<kBlockedTile>>;
-  using Fused = BlockedPipeline<Layout, RemixSource<kBlockedTile, Xxh3>>;
-  using Stepwise = BlockedPipeline<Layout, StepwiseSource<kBlockedTile>>;
-
-  template <class Body>
-  static HWY_INLINE void WithSource(const Draws& draws, KeyBatch keys,
-                                    const Body& body) {
-    const int k = draws.ranges().k;
+  template <class Fused, class Probe>
+  static HWY_INLINE void Run(const Draws& draws, KeyBatch keys,
+                             const uint64_t* words, const Probe& probe) {
+    using Hashed = RemixSource<kBlockedTile>;
     if (draws.strategy().scheme != Scheme::kRemix) {
-      body.template operator()<Stepwise>(k);
-    } else if (draws.shortcut() == Draws::Shortcut::kXxh3 &&
-               !keys.has_strings()) {
-      body.template operator()<Fused>(k);
+      RunPipeline<Layout, StepwiseSource<kBlockedTile>, false>(draws, keys, words, probe);
+    } else if (!IsCommon(draws.ranges())) {
+      RunPipeline<Layout, Hashed, false>(draws, keys, words, probe);
+    } else if (draws.shortcut() == Draws::Shortcut::kXxh3 && !keys.has_strings()) {
+      RunPipeline<Layout, RemixSource<kBlockedTile, Fused>, true>(draws, keys, words, probe);
     } else {
-      body.template operator()<Hashed>(k);
+      RunPipeline<Layout, Hashed, true>(draws, keys, words, probe);
+    }
+  }
+
+  // Inserts each key into an empty block, and reports the words that it set.
+  template <class Tile>
+  static HWY_NOINLINE void VisitKeys(const Tile& tile, size_t i, size_t count,
+                                     size_t key, int k, WordVisitor visitor) {
+    for (const size_t end = i + count; i < end; ++i, ++key) {
+      alignas(64) uint64_t block[Layout::kTraits.block_bits / 64] = {};
+      KeepInMemory(block);
+      Layout::InsertOne(block, tile.template DrawsAt<uint64_t>(i), k);
+      KeepInMemory(block);
+      for (size_t w = 0; w < std::size(block); ++w) {
+        if (block[w] != 0) visitor(key, *tile.OffsetsAt(i) + w, block[w]);
+      }
     }
   }
 };

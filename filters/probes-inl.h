@@ -7,73 +7,123 @@
 #define BLOOMLAB_FILTERS_PROBES_INL_H_
 #endif
 
-#include <cstring>
-
+#include "bloomlab/hashing/key_batch.h"
 #include "bloomlab/hashing/lanes-inl.h"
+#include "hwy/cache_control.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
 // Makes the compiler reload lanes that were just stored: that takes one load
 // each, where extracting them from the vector takes two or three shuffles.
-template <class... Arrays>
-HWY_INLINE void KeepInMemory(Arrays&... arrays) {
-  ([](auto& array) { asm("" : "+m"(array)); }(arrays), ...);
+template <class Array>
+HWY_INLINE void KeepInMemory(Array& array) {
+  asm("" : "+m"(array));
 }
 
-// Whether lane i of a vector is being addressed, as a mask for any lane type.
-template <class D>
-HWY_INLINE auto OnlyLane(D d, size_t i) {
-  const V64 chosen =
-      hn::VecFromMask(D64(), hn::Iota(D64(), 0) == Splat<V64>(i));
-  return hn::MaskFromVec(BitCast(d, chosen));
+template <size_t kCount, int kShift = 0>
+HWY_INLINE void PrefetchWords(const uint64_t* words, const uint64_t* indices) {
+  HWY_UNROLL(32)
+  for (size_t i = 0; i < kCount; ++i)
+    hwy::Prefetch(words + (indices[i] >> kShift));
 }
 
-// words[indices[i] >> kShift] in each lane i. Loads blended by lane are twice
-// as fast as the gather instruction on AMD, and are spared Intel's mitigations.
-template <int kShift = 0>
-HWY_INLINE V64 GatherWords(const uint64_t* words, const uint64_t* indices) {
-  V64 gathered = Splat<V64>(words[indices[0] >> kShift]);
+// Readies kCount keys from `first` on, and some way ahead of them the array
+// itself. The CPU's own prefetcher loses that stream among the filter's misses,
+// which doubles the time of a lookup in L3.
+template <size_t kCount>
+HWY_INLINE void PrefetchKeys(KeyBatch keys, size_t first) {
+  constexpr size_t kAhead = 384;
+  if (first + kAhead + kCount > keys.size()) return;
+  const auto stream = [first](auto all) HWY_ATTR {
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kCount; i += 64 / sizeof(all[0]))
+      hwy::Prefetch(&all[first + kAhead + i]);
+  };
+  if (!keys.has_strings()) return stream(keys.integers());
+  stream(keys.strings());
+#ifndef NOSTR
   HWY_UNROLL(8)
-  for (size_t i = 1; i < kLanes; ++i) {
-    gathered = hn::IfThenElse(
-        OnlyLane(D64(), i), Splat<V64>(words[indices[i] >> kShift]), gathered);
+  for (size_t i = 0; i < kCount; ++i)
+    hwy::Prefetch(keys.strings()[first + i].data());
+#endif
+}
+
+// The V whose lane i is lane i of load(i, p), where p is the part that it is
+// in.
+template <Vector V, class D, class Load>
+HWY_INLINE V BlendLanes(D d, const Load& load) {
+  const auto at = [&](size_t lane, size_t p)
+                      HWY_ATTR { return load(p * kLanes + lane, p); };
+  V blended = BLOOMLAB_BY_PART(V, BitCast(D64(), at(kLanes - 1, p)));
+  HWY_UNROLL(8)
+  for (size_t below = kLanes - 1; below > 0; --below) {
+    const auto chosen = hn::FirstN(d, below * hn::Lanes(d) / kLanes);
+    blended = BLOOMLAB_BY_PART(
+        V, BitCast(D64(), hn::IfThenElse(chosen, at(below - 1, p),
+                                         BitCast(d, Part(blended, p)))));
   }
-  return gathered;
+  return blended;
+}
+
+// words[indices[i] >> kShift] in each lane i. Blended loads are faster than the
+// gather instruction on AMD, and are spared Intel's mitigations.
+template <Vector V, int kShift = 0>
+HWY_INLINE V GatherWords(const uint64_t* words, const uint64_t* indices) {
+  return BlendLanes<V>(D64(), [=](size_t i, size_t /*p*/) HWY_ATTR {
+    return Splat<V64>(words[indices[i] >> kShift]);
+  });
+}
+
+// The bits of `wanted` that `present` lacks.
+template <Vector V>
+HWY_INLINE V Missing(V present, V wanted) {
+  return BLOOMLAB_BY_PART(V, hn::AndNot(Part(present, p), Part(wanted, p)));
 }
 
 // found[i] = whether lane i of `missing` is 0.
-HWY_INLINE void StoreFound(V64 missing, bool* found) {
+template <Vector V>
+HWY_INLINE void StoreFound(V missing, bool* found) {
   const hn::Rebind<uint8_t, D64> d8;
-  const V64 ones = hn::IfThenElseZero(missing == Splat<V64>(0), Splat<V64>(1));
-  hn::StoreU(hn::TruncateTo(d8, ones), d8, reinterpret_cast<uint8_t*>(found));
+  HWY_UNROLL(4)
+  for (size_t p = 0; p < kParts<V>; ++p) {
+    const M64 none = Part(missing, p) == Splat<V64>(0);
+#if BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3
+    const auto ones =
+        hn::IfThenElseZero(hn::DemoteMaskTo(d8, D64(), none), hn::Set(d8, 1));
+#else
+    const auto ones =
+        hn::TruncateTo(d8, hn::IfThenElseZero(none, Splat<V64>(1)));
+#endif
+    hn::StoreU(ones, d8, reinterpret_cast<uint8_t*>(found) + p * kLanes);
+  }
 }
 
 #undef BLOOMLAB_HAS_LINE_PERMUTE
-#if BLOOMLAB_HWY_AT_LEAST(1, 1) && HWY_TARGET <= HWY_AVX3_DL
+#if BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3_DL
 #define BLOOMLAB_HAS_LINE_PERMUTE 1
 
-// Tests 8 bits in each of 8 cache lines, with one byte permutation a line. Lane
-// i is for the line at word offsets[i]: its bytes name bytes of that line in
-// their low 6 bits, and those of `bits` a bit of each in their low 3. Returns a
-// nonzero byte for each bit that is not set.
-HWY_INLINE V64 MissingInLines(const uint64_t* words, const uint64_t* offsets,
-                              V64 bytes, V64 bits) {
+// Tests 8 bits in each key's cache line, with one byte permutation a line. Lane
+// i is for the line at word offsets[i]: the bytes of `bytes` name bytes of that
+// line in their low 6 bits, and those of `bits` a bit of each in their low 3.
+// Returns a nonzero byte for each bit that is not set.
+template <Vector V>
+HWY_INLINE V MissingInLines(const uint64_t* words, const uint64_t* offsets,
+                            V bytes, V bits) {
+  // Or the compiler would spill the lines, to spare a second call their loads.
+  asm volatile("" : "+r"(offsets));
   const hn::Repartition<uint8_t, D64> d8;
-  const auto indices =
-      decltype(hn::IndicesFromVec(d8, hn::Zero(d8))){BitCast(d8, bytes).raw};
-  const auto pick = [&](size_t i) HWY_ATTR {
+  // Made directly, since IndicesFromVec would want the upper 2 bits cleared.
+  using Indices = decltype(hn::IndicesFromVec(d8, hn::Zero(d8)));
+  const V picked = BlendLanes<V>(d8, [&](size_t i, size_t p) HWY_ATTR {
     return hn::TableLookupLanes(
-        BitCast(d8, hn::Load(D64(), words + offsets[i])), indices);
-  };
-  auto picked = pick(0);
-  HWY_UNROLL(8)
-  for (size_t i = 1; i < kLanes; ++i) {
-    picked = hn::IfThenElse(OnlyLane(d8, i), pick(i), picked);
-  }
-  const V64 wanted = hn::TableLookupBytes(
-      Splat<V64>(0x8040201008040201), bits & Splat<V64>(0x0707070707070707));
-  return hn::AndNot(BitCast(D64(), picked), wanted);
+        BitCast(d8, hn::Load(D64(), words + offsets[i])),
+        Indices{Part(bytes, p).raw});
+  });
+  const V64 powers = Splat<V64>(0x8040201008040201);
+  bits = bits & Splat<V>(0x0707070707070707);
+  return Missing(
+      picked, BLOOMLAB_BY_PART(V, hn::TableLookupBytes(powers, Part(bits, p))));
 }
 
 #else

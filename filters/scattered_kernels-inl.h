@@ -136,7 +136,8 @@ class ScatteredKernels {
       source.Start(tile);
       size_t alive = tile.size();
       V64 index = hn::Iota(D64(), 0);
-      for (size_t i = 0; i < alive; i += kLanes, index += Splat<V64>(kLanes))
+      for (size_t i = 0; i < alive;
+           i += kLanes, index = index + Splat<V64>(kLanes))
         indices.Put(i, index);
 
       for (int j = 0; j < ranges.k && alive != 0; ++j) {
@@ -148,7 +149,7 @@ class ScatteredKernels {
         size_t kept = 0;
         const auto keep = [&](size_t i, auto narrow) HWY_ATTR {
           const M64 set = narrow(hn::TestBit(
-              GatherWords<6>(words, bits.values + i), OneHot(bits.At(i))));
+              GatherWords<V64, 6>(words, bits.values + i), OneHot(bits.At(i))));
           source.Keep(i, set, kept);
           indices.Keep(indices.At(i), set, kept);
           kept += hn::CountTrue(D64(), set);

@@ -47,23 +47,36 @@ struct SplitLayout {
     return hn::AllTrue(D(), missing == hn::Zero(D()));
   }
 
-  template <class Tile>
-  static HWY_INLINE void InsertVector(uint64_t* words, const Tile& tile,
-                                      size_t i, int k) {
-    HWY_UNROLL(8)
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      InsertOne(words + tile.offsets.values[i + lane],
-                tile.template Draws<uint64_t>(i + lane), k);
-    }
+  template <Vector V, class Tile>
+  static HWY_INLINE void Insert(uint64_t* words, const Tile& tile, size_t i,
+                                int k) {
+    ForEachKey<V>(k, [&](size_t lane, int known_k) HWY_ATTR {
+      InsertOne(words + tile.OffsetsAt(i)[lane],
+                tile.template DrawsAt<uint64_t>(i + lane), known_k);
+    });
   }
 
-  template <class Tile>
-  static HWY_INLINE void LookupVector(const uint64_t* words, const Tile& tile,
-                                      size_t i, int k, bool* found) {
-    HWY_UNROLL(8)
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      found[lane] = LookupOne(words + tile.offsets.values[i + lane],
-                              tile.template Draws<uint64_t>(i + lane), k);
+  template <Vector V, class Tile>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Tile& tile,
+                                size_t i, int k, bool* found) {
+    ForEachKey<V>(k, [&](size_t lane, int known_k) HWY_ATTR {
+      found[lane] =
+          LookupOne(words + tile.OffsetsAt(i)[lane],
+                    tile.template DrawsAt<uint64_t>(i + lane), known_k);
+    });
+  }
+
+ private:
+  // With K, which is 8 or the layout's greatest, as a constant.
+  template <Vector V, class Action>
+  static HWY_INLINE void ForEachKey(int k, const Action& action) {
+    if (Layout::kTraits.max_k == kWords || k == kWords) {
+      HWY_UNROLL(32)
+      for (size_t lane = 0; lane < kWidth<V>; ++lane) action(lane, kWords);
+    } else {
+      HWY_UNROLL(4)
+      for (size_t lane = 0; lane < kWidth<V>; ++lane)
+        action(lane, Layout::kTraits.max_k);
     }
   }
 };

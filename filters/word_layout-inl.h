@@ -56,33 +56,35 @@ struct WordLayout {
 
   // Masks are made in vectors but ORed in one by one: a scatter would lose bits
   // whenever two keys share a word.
-  template <class Tile>
-  static HWY_INLINE void InsertVector(uint64_t* words, const Tile& tile,
-                                      size_t i, int k) {
-    const V64 offsets = tile.offsets.At(i);
-    Layout::ForEachWord(tile.template Draws<V64>(i), k,
-                        [&](V64 word, V64 mask) HWY_ATTR {
-                          HWY_ALIGN uint64_t indices[kLanes];
-                          HWY_ALIGN uint64_t masks[kLanes];
+  template <Vector V, class Tile>
+  static HWY_INLINE void Insert(uint64_t* words, const Tile& tile, size_t i,
+                                int k) {
+    const V offsets = LoadLanes<V>(tile.OffsetsAt(i));
+    Layout::ForEachWord(tile.template DrawsAt<V>(i), k,
+                        [&](V word, V mask) HWY_ATTR {
+                          HWY_ALIGN uint64_t indices[kWidth<V>];
+                          HWY_ALIGN uint64_t masks[kWidth<V>];
                           StoreLanes(offsets + word, indices);
                           StoreLanes(mask, masks);
-                          KeepInMemory(indices, masks);
-                          for (size_t lane = 0; lane < kLanes; ++lane)
+                          KeepInMemory(indices);
+                          KeepInMemory(masks);
+                          HWY_UNROLL(32)
+                          for (size_t lane = 0; lane < kWidth<V>; ++lane)
                             words[indices[lane]] |= masks[lane];
                         });
   }
 
-  template <class Tile>
-  static HWY_INLINE void LookupVector(const uint64_t* words, const Tile& tile,
-                                      size_t i, int k, bool* found) {
-    const V64 offsets = tile.offsets.At(i);
-    V64 missing = Splat<V64>(0);
+  template <Vector V, class Tile>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Tile& tile,
+                                size_t i, int k, bool* found) {
+    const V offsets = LoadLanes<V>(tile.OffsetsAt(i));
+    V missing = Splat<V>(0);
     Layout::ForEachWord(
-        tile.template Draws<V64>(i), k, [&](V64 word, V64 mask) HWY_ATTR {
-          HWY_ALIGN uint64_t indices[kLanes];
+        tile.template DrawsAt<V>(i), k, [&](V word, V mask) HWY_ATTR {
+          HWY_ALIGN uint64_t indices[kWidth<V>];
           StoreLanes(offsets + word, indices);
           KeepInMemory(indices);
-          missing = missing | hn::AndNot(GatherWords(words, indices), mask);
+          missing = missing | Missing(GatherWords<V>(words, indices), mask);
         });
     StoreFound(missing, found);
   }

@@ -1,5 +1,6 @@
-// Arithmetic on 64-bit lanes. Everything here takes a vector, V64, or a plain
-// uint64_t, so that one formula serves batches, their tails and single keys.
+// Arithmetic on 64-bit lanes. Everything here takes a plain uint64_t, a vector
+// or a bundle of vectors, so that one formula serves batches, their tails and
+// single keys.
 
 #if defined(BLOOMLAB_HASHING_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef BLOOMLAB_HASHING_LANES_INL_H_
@@ -25,37 +26,90 @@ using V64 = hn::Vec<D64>;
 using M64 = hn::Mask<D64>;
 inline constexpr size_t kLanes = hn::MaxLanes(D64());
 
+// Vectors that take each step of a formula together. A hash is a long chain of
+// dependent steps; interleaving four chains, rather than leaving the CPU to
+// overlap them, makes a lookup a fifth faster, and shares every branch.
+struct Bundle {
+  V64 parts[kLanes == 8 ? 4 : 2];
+};
+
 template <class V>
 concept OneLane = std::same_as<V, uint64_t>;
 template <class V>
-concept Lanes = OneLane<V> || std::same_as<V, V64>;
+concept Vector = std::same_as<V, V64> || std::same_as<V, Bundle>;
+template <class V>
+concept Lanes = OneLane<V> || Vector<V>;
+
+template <Lanes V>
+inline constexpr size_t kWidth = sizeof(V) / sizeof(uint64_t);
+template <Vector V>
+inline constexpr size_t kParts = kWidth<V> / kLanes;
+
+HWY_INLINE V64 Part(V64 v, size_t /*p*/) { return v; }
+HWY_INLINE V64 Part(const Bundle& v, size_t p) { return v.parts[p]; }
+
+// The V whose part p is part(p).
+template <Vector V, class Function>
+HWY_INLINE V FromParts(const Function& part) {
+  if constexpr (kParts<V> == 1) {
+    return part(0);
+  } else if constexpr (kParts<V> == 2) {
+    return {{part(0), part(1)}};
+  } else {
+    return {{part(0), part(1), part(2), part(3)}};
+  }
+}
+
+// The body of a function that returns a V: `expression`, for each part p.
+#undef BLOOMLAB_BY_PART
+#define BLOOMLAB_BY_PART(V, expression)                \
+  FromParts<V>([&]([[maybe_unused]] size_t p) HWY_ATTR \
+               __attribute__((always_inline)) { return expression; })
+
+#define BLOOMLAB_BUNDLE_OPERATOR(op)                                \
+  HWY_INLINE Bundle operator op(const Bundle& a, const Bundle& b) { \
+    return BLOOMLAB_BY_PART(Bundle, a.parts[p] op b.parts[p]);      \
+  }
+BLOOMLAB_BUNDLE_OPERATOR(+)
+BLOOMLAB_BUNDLE_OPERATOR(-)
+BLOOMLAB_BUNDLE_OPERATOR(*)
+BLOOMLAB_BUNDLE_OPERATOR(&)
+BLOOMLAB_BUNDLE_OPERATOR(|)
+BLOOMLAB_BUNDLE_OPERATOR(^)
+BLOOMLAB_BUNDLE_OPERATOR(<<)
+#undef BLOOMLAB_BUNDLE_OPERATOR
 
 template <Lanes V>
 HWY_INLINE V Splat(uint64_t value) {
   if constexpr (OneLane<V>) {
     return value;
   } else {
-    return hn::Set(D64(), value);
+    return BLOOMLAB_BY_PART(V, hn::Set(D64(), value));
   }
 }
 
-template <Lanes V = V64>
+template <Lanes V>
 HWY_INLINE V LoadLanes(const uint64_t* from) {
   if constexpr (OneLane<V>) {
     return *from;
   } else {
-    return hn::LoadU(D64(), from);
+    return BLOOMLAB_BY_PART(V, hn::LoadU(D64(), from + p * kLanes));
   }
 }
 
-HWY_INLINE void StoreLanes(V64 v, uint64_t* to) { hn::StoreU(v, D64(), to); }
+template <Vector V>
+HWY_INLINE void StoreLanes(V v, uint64_t* to) {
+  HWY_UNROLL(4)
+  for (size_t p = 0; p < kParts<V>; ++p)
+    hn::StoreU(Part(v, p), D64(), to + p * kLanes);
+}
 
 template <int kBits, Lanes V>
 HWY_INLINE V Shr(V v) {
   if constexpr (OneLane<V>) {
     return v >> kBits;
   } else {
-    return hn::ShiftRight<kBits>(v);
+    return BLOOMLAB_BY_PART(V, hn::ShiftRight<kBits>(Part(v, p)));
   }
 }
 
@@ -64,7 +118,7 @@ HWY_INLINE V Shl(V v, int bits) {
   if constexpr (OneLane<V>) {
     return v << bits;
   } else {
-    return hn::ShiftLeftSame(v, bits);
+    return BLOOMLAB_BY_PART(V, hn::ShiftLeftSame(Part(v, p), bits));
   }
 }
 
@@ -74,11 +128,12 @@ HWY_INLINE V Rotl(V v) {
     return std::rotl(v, kBits);
 #if HWY_TARGET > HWY_AVX3 && HWY_TARGET != HWY_SCALAR
   } else if constexpr (kBits == 32) {
-    return BitCast(D64(),
-                   hn::Shuffle2301(BitCast(hn::RepartitionToNarrow<D64>(), v)));
+    const hn::RepartitionToNarrow<D64> d32;
+    return BLOOMLAB_BY_PART(
+        V, BitCast(D64(), hn::Shuffle2301(BitCast(d32, Part(v, p)))));
 #endif
   } else {
-    return hn::RotateRight<64 - kBits>(v);
+    return BLOOMLAB_BY_PART(V, hn::RotateRight<64 - kBits>(Part(v, p)));
   }
 }
 
@@ -86,7 +141,9 @@ HWY_INLINE V Rotl(V v) {
 template <Lanes V>
 HWY_INLINE V OneHot(V bit) {
 #if BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3
-  if constexpr (!OneLane<V>) return hn::Rol(Splat<V>(1), bit);
+  if constexpr (Vector<V>) {
+    return BLOOMLAB_BY_PART(V, hn::Rol(Splat<V64>(1), Part(bit, p)));
+  }
 #endif
   return Splat<V>(1) << (bit & Splat<V>(63));
 }
@@ -95,9 +152,10 @@ HWY_INLINE V OneHot(V bit) {
 template <Lanes V>
 HWY_INLINE V MulLowHalves(V a, V b) {
 #if HWY_TARGET != HWY_SCALAR
-  if constexpr (!OneLane<V>) {
+  if constexpr (Vector<V>) {
     const hn::RepartitionToNarrow<D64> d32;
-    return hn::MulEven(BitCast(d32, a), BitCast(d32, b));
+    return BLOOMLAB_BY_PART(
+        V, hn::MulEven(BitCast(d32, Part(a, p)), BitCast(d32, Part(b, p))));
   }
 #endif
   const V low = Splat<V>(0xffffffff);
@@ -129,25 +187,27 @@ HWY_INLINE Product<V> MulWide(V a, V b) {
 // x mod m, for x < 2m and m <= 2^62.
 template <Lanes V>
 HWY_INLINE V WrapOnce(V x, uint64_t m) {
+  const V less = x - Splat<V>(m);
   if constexpr (OneLane<V>) {
-    return x < m ? x : x - m;
+    return x < m ? x : less;
   } else if constexpr (HWY_TARGET <= HWY_AVX3) {
-    return hn::Min(x, x - Splat<V>(m));
+    return BLOOMLAB_BY_PART(V, hn::Min(Part(x, p), Part(less, p)));
   } else {
-    const hn::RebindToSigned<D64> d;
-    const auto less = BitCast(d, x - Splat<V>(m));
-    return BitCast(D64(), hn::IfNegativeThenElse(less, BitCast(d, x), less));
+    return less + (Splat<V>(m) & (Splat<V>(0) - Shr<63>(less)));
   }
 }
 
-// to[i] = function(from[i]), a vector at a time where the function takes one.
+// to[i] = function(from[i]), in vectors where the function takes them.
 template <class Function>
 HWY_INLINE void MapLanes(const uint64_t* from, size_t count, uint64_t* to,
                          const Function& function) {
   size_t i = 0;
   if constexpr (std::invocable<const Function&, V64>) {
+    for (; i + kWidth<Bundle> <= count; i += kWidth<Bundle>) {
+      StoreLanes(function(LoadLanes<Bundle>(from + i)), to + i);
+    }
     for (; i + kLanes <= count; i += kLanes) {
-      StoreLanes(function(LoadLanes(from + i)), to + i);
+      StoreLanes(function(LoadLanes<V64>(from + i)), to + i);
     }
   }
   for (; i < count; ++i) to[i] = function(from[i]);

@@ -16,13 +16,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
+inline constexpr uint64_t kNarrowRange = uint64_t{1} << 26;
+
 // Scales a hash to [0, range) by its top bits (Lemire's reduction). The top 32
 // alone take one multiplication, as in Parquet, and serve up to 2^26, where
 // values differ in weight by 1 in 64 and F by under 1%. At M = 2.46e9 they
 // would raise F from 0.314% to 0.405%, so larger ranges take all 64.
 template <Lanes V>
 HWY_INLINE V Scale(V hash, uint64_t range) {
-  if (HWY_LIKELY(range <= uint64_t{1} << 26)) {
+  if (HWY_LIKELY(range <= kNarrowRange)) {
     return Shr<32>(MulLowHalves(Shr<32>(hash), Splat<V>(range)));
   }
   return MulWide(hash, Splat<V>(range)).high;
@@ -55,14 +57,15 @@ struct Remix {
     return Scale(hash * Splat<V>(kStretch[i]), range);
   }
   HWY_INLINE V Block(uint64_t blocks) const { return Scale(hash, blocks); }
-  HWY_INLINE V Plane(int g) const { return Folded(2 * g + 1); }
-  HWY_INLINE V HighPlane(int g) const { return Folded(2 * g + 2); }
+  HWY_INLINE V Plane(int g) const { return Bytes(2 * g + 1); }
+  HWY_INLINE V HighPlane(int g) const { return Bytes(2 * g + 2); }
 
  private:
-  // Unfolded, the low bytes of all planes would come from one byte of the hash.
-  HWY_INLINE V Folded(int i) const {
+  // All but the first are folded: otherwise the low bytes of every plane would
+  // come from the same byte of the hash.
+  HWY_INLINE V Bytes(int i) const {
     const V product = hash * Splat<V>(kStretch[i]);
-    return product ^ Shr<32>(product);
+    return i == 1 ? product : product ^ Shr<32>(product);
   }
 };
 

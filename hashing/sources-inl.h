@@ -1,7 +1,7 @@
 // How kernels read a Draws, a tile of up to kSize keys at a time. After
 // Start(keys), a source serves either of two orders:
 //
-//   key by key:      At(i) has the block and the planes of keys i, i + 1, ...;
+//   key by key:      Hashes() or Pack() give every draw of each key;
 //   round by round:  Round(j, ...) makes draw j of every key that is still
 //                    alive, and Keep() drops the others in between.
 //
@@ -18,7 +18,6 @@
 #include <string_view>
 
 #include "bloomlab/hashing/draws.h"
-#include "bloomlab/hashing/families/xxh3-inl.h"
 #include "bloomlab/hashing/lanes-inl.h"
 #include "bloomlab/hashing/remix-inl.h"
 
@@ -30,11 +29,23 @@ template <size_t kSize>
 struct alignas(64) Column {
   uint64_t values[kSize + 8];
 
-  HWY_INLINE V64 At(size_t i) const { return LoadLanes(values + i); }
-  HWY_INLINE void Put(size_t i, V64 v) { StoreLanes(v, values + i); }
+  template <Lanes V = V64>
+  HWY_INLINE V At(size_t i) const {
+    return LoadLanes<V>(values + i);
+  }
+  template <Vector V>
+  HWY_INLINE void Put(size_t i, V v) {
+    StoreLanes(v, values + i);
+  }
+
+  // Makes the last vector of `count` values whole; to be called before they are
+  // written.
+  HWY_INLINE void Pad(size_t count) {
+    Put(count / kLanes * kLanes, Splat<V64>(0));
+  }
 
   HWY_INLINE void Fill(const HashFunction& function, KeyBatch keys) {
-    Put(keys.size() / kLanes * kLanes, Splat<V64>(0));
+    Pad(keys.size());
     function(keys, values);
   }
 
@@ -46,11 +57,14 @@ struct alignas(64) Column {
 
 struct AlreadyHashed {
   explicit AlreadyHashed(uint64_t /*seed*/) {}
-  HWY_INLINE V64 operator()(V64 hash) const { return hash; }
+  template <Lanes V>
+  HWY_INLINE V operator()(V hash) const {
+    return hash;
+  }
 };
 
-// `remix`. With a Fused hash, of integer keys, the hash is computed inside the
-// kernel's loop, where it fills the time spent waiting for the filter.
+// `remix`. With a Fused family, for integer keys, the hash is computed inside
+// the kernel's loop, where it fills the time spent waiting for the filter.
 template <size_t kSize, class Fused = AlreadyHashed>
 class RemixSource {
  public:
@@ -64,7 +78,7 @@ class RemixSource {
         draws_.shortcut() == Draws::Shortcut::kKeyIsHash) {
       inputs_ = keys.integers().data();
       if (keys.size() % kLanes == 0) return;
-      column_.Put(keys.size() / kLanes * kLanes, Splat<V64>(0));
+      column_.Pad(keys.size());
       std::copy_n(inputs_, keys.size(), column_.values);
     } else {
       column_.Fill(draws_.hash(), keys);
@@ -72,26 +86,27 @@ class RemixSource {
     inputs_ = column_.values;
   }
 
-  // A value rather than a view, so that it stays in registers.
-  struct Keys {
+  // A value rather than a reference, so that it stays in registers.
+  struct Reader {
     const uint64_t* inputs;
     Fused fused;
-    HWY_INLINE Remix<V64> At(size_t i) const {
-      return {fused(LoadLanes(inputs + i))};
+    template <Vector V>
+    HWY_INLINE Remix<V> At(size_t i) const {
+      return {fused(LoadLanes<V>(inputs + i))};
     }
   };
-  HWY_INLINE Keys KeyByKey() const { return {inputs_, fused_}; }
+  HWY_INLINE Reader Hashes() const { return {inputs_, fused_}; }
 
   HWY_INLINE void Round(int j, size_t count, const uint64_t* /*indices*/,
                         Column<kSize>& draws) const {
     const uint64_t range = draws_.ranges().positions;
-    const Keys keys = KeyByKey();
+    const Reader hashes = Hashes();
     for (size_t i = 0; i < count; i += kLanes)
-      draws.Put(i, keys.At(i).Draw(j, range));
+      draws.Put(i, hashes.template At<V64>(i).Draw(j, range));
   }
 
   HWY_INLINE void Keep(size_t from, M64 alive, size_t to) {
-    column_.Keep(LoadLanes(inputs_ + from), alive, to);
+    column_.Keep(LoadLanes<V64>(inputs_ + from), alive, to);
   }
   HWY_INLINE void FinishKeeping() { inputs_ = column_.values; }
 
@@ -111,10 +126,8 @@ struct PackedDraws {
   const Column<kSize>* high;
   size_t i;
 
-  HWY_INLINE V Plane(int g) const { return LoadLanes<V>(low[g].values + i); }
-  HWY_INLINE V HighPlane(int g) const {
-    return LoadLanes<V>(high[g].values + i);
-  }
+  HWY_INLINE V Plane(int g) const { return low[g].template At<V>(i); }
+  HWY_INLINE V HighPlane(int g) const { return high[g].template At<V>(i); }
 };
 
 // Every other scheme, and the families that give draws.
@@ -159,7 +172,6 @@ class StepwiseSource {
     step_.Keep(step_.At(from), alive, to);
   }
   void FinishKeeping() {}
-  int KeyByKey() const { return 0; }
 
   // All draws of the tile at once. Without `high`, the range is at most 256.
   HWY_NOINLINE void Pack(Column<kSize>& blocks, Column<kSize>* low,

@@ -45,15 +45,16 @@ struct Block512 : WordLayout<Block512> {
   }
 
 #if BLOOMLAB_HAS_LINE_PERMUTE
-  template <class Tile>
-  static HWY_INLINE void LookupVector(const uint64_t* words, const Tile& tile,
-                                      size_t i, int k, bool* found) {
-    const auto draws = tile.template Draws<V64>(i);
-    V64 missing = Splat<V64>(0);
+  template <Vector V, class Tile>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Tile& tile,
+                                size_t i, int k, bool* found) {
+    const auto draws = tile.template DrawsAt<V>(i);
+    V missing = Splat<V>(0);
     for (int g = 0; g * kDrawsPerPlane < k; ++g) {
-      const V64 used = Splat<V64>(~uint64_t{0} >> (64 - 8 * InPlane(g, k)));
-      missing |= used & MissingInLines(words, tile.offsets.values + i,
-                                       Above<3>(draws, g), draws.Plane(g));
+      const V used = Splat<V>(~uint64_t{0} >> (64 - 8 * InPlane(g, k)));
+      missing =
+          missing | (used & MissingInLines(words, tile.OffsetsAt(i),
+                                           Above<3>(draws, g), draws.Plane(g)));
     }
     StoreFound(missing, found);
   }

@@ -37,16 +37,18 @@ struct Split512 : SplitLayout<Split512, uint64_t> {
   }
 
 #if BLOOMLAB_HAS_LINE_PERMUTE
-  template <class Tile>
-  static HWY_INLINE void LookupVector(const uint64_t* words, const Tile& tile,
-                                      size_t i, int k, bool* found) {
+  template <Vector V, class Tile>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Tile& tile,
+                                size_t i, int k, bool* found) {
     const auto missing_of = [&](int g) HWY_ATTR {
-      const V64 plane = tile.template Draws<V64>(i).Plane(g);
-      const V64 bytes = (Shr<3>(plane) & Splat<V64>(0x0707070707070707)) |
-                        Splat<V64>(0x3830282018100800);
-      return MissingInLines(words, tile.offsets.values + i, bytes, plane);
+      const V plane = tile.template DrawsAt<V>(i).Plane(g);
+      const V bytes = (Shr<3>(plane) & Splat<V>(0x0707070707070707)) |
+                      Splat<V>(0x3830282018100800);
+      return MissingInLines(words, tile.OffsetsAt(i), bytes, plane);
     };
-    StoreFound(k == 8 ? missing_of(0) : missing_of(0) | missing_of(1), found);
+    V missing = missing_of(0);
+    if (k > 8) missing = missing | missing_of(1);
+    StoreFound(missing, found);
   }
 #endif
 };
