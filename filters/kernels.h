@@ -36,9 +36,9 @@ inline DrawRanges RangesOf(const Layout& layout, const Geometry& geometry) {
           .k = geometry.k};
 }
 
-// Below this size a filter stays in L2, where prefetching costs more than it
+// Up to this size a filter stays in L2, where prefetching costs more than it
 // saves.
-inline constexpr uint64_t kPrefetchFromBits = uint64_t{8} << 20;
+inline constexpr uint64_t kFitsL2Bits = 8 * (uint64_t{1} << 20);
 
 }  // namespace bloomlab
 

@@ -28,25 +28,24 @@ HWY_INLINE void PrefetchWords(const uint64_t* words, const uint64_t* indices) {
     hwy::Prefetch(words + (indices[i] >> kShift));
 }
 
-// Readies kCount keys from `first` on, and some way ahead of them the array
-// itself. The CPU's own prefetcher loses that stream among the filter's misses,
-// which doubles the time of a lookup in L3.
-template <size_t kCount>
+// Readies kCount keys that lie some way past key `first`. The CPU's own
+// prefetcher loses their stream among the filter's misses, which doubles the
+// time of a lookup in L3. Requires kCount keys or more.
+template <size_t kCount, bool kMayBeStrings = true>
 HWY_INLINE void PrefetchKeys(KeyBatch keys, size_t first) {
-  constexpr size_t kAhead = 384;
-  if (first + kAhead + kCount > keys.size()) return;
-  const auto stream = [first](auto all) HWY_ATTR {
-    HWY_UNROLL(8)
-    for (size_t i = 0; i < kCount; i += 64 / sizeof(all[0]))
-      hwy::Prefetch(&all[first + kAhead + i]);
+  constexpr size_t kAhead = 256;
+  const auto ahead = [first](auto all, size_t distance) HWY_ATTR {
+    return all.data() + std::min(first + distance, all.size() - kCount);
   };
-  if (!keys.has_strings()) return stream(keys.integers());
-  stream(keys.strings());
-#ifndef NOSTR
+  const auto stream = [](const auto* from) HWY_ATTR {
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kCount; i += 64 / sizeof(*from)) hwy::Prefetch(from + i);
+  };
+  if (!kMayBeStrings || !keys.has_strings()) return stream(ahead(keys.integers(), 2 * kAhead));
+  stream(ahead(keys.strings(), 2 * kAhead));
+  const std::string_view* strings = ahead(keys.strings(), kAhead);
   HWY_UNROLL(8)
-  for (size_t i = 0; i < kCount; ++i)
-    hwy::Prefetch(keys.strings()[first + i].data());
-#endif
+  for (size_t i = 0; i < kCount; ++i) hwy::Prefetch(strings[i].data());
 }
 
 // The V whose lane i is lane i of load(i, p), where p is the part that it is

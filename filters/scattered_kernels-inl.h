@@ -63,8 +63,7 @@ class ScatteredKernels {
 
   static bool Prefetches(const DrawRanges& ranges) {
     return Layout::FirstBit(ranges.k - 1, ranges.positions) +
-               ranges.positions >=
-           kPrefetchFromBits;
+               ranges.positions > kFitsL2Bits;
   }
 
   // Draw j of the keys alive, as bits of the filter.

@@ -47,22 +47,20 @@ struct SplitLayout {
     return hn::AllTrue(D(), missing == hn::Zero(D()));
   }
 
-  template <Vector V, class Tile>
-  static HWY_INLINE void Insert(uint64_t* words, const Tile& tile, size_t i,
-                                int k) {
+  template <class Draws, class V = typename Draws::Value>
+static HWY_INLINE void Insert(uint64_t* words, const uint64_t* offsets, const Draws& draws, int k) {
     ForEachKey<V>(k, [&](size_t lane, int known_k) HWY_ATTR {
-      InsertOne(words + tile.OffsetsAt(i)[lane],
-                tile.template DrawsAt<uint64_t>(i + lane), known_k);
+      InsertOne(words + offsets[lane],
+                draws.Key(lane), known_k);
     });
   }
 
-  template <Vector V, class Tile>
-  static HWY_INLINE void Lookup(const uint64_t* words, const Tile& tile,
-                                size_t i, int k, bool* found) {
+  template <class Draws, class V = typename Draws::Value>
+static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets, const Draws& draws, int k, bool* found) {
     ForEachKey<V>(k, [&](size_t lane, int known_k) HWY_ATTR {
       found[lane] =
-          LookupOne(words + tile.OffsetsAt(i)[lane],
-                    tile.template DrawsAt<uint64_t>(i + lane), known_k);
+          LookupOne(words + offsets[lane],
+                    draws.Key(lane), known_k);
     });
   }
 
@@ -70,7 +68,7 @@ struct SplitLayout {
   // With K, which is 8 or the layout's greatest, as a constant.
   template <Vector V, class Action>
   static HWY_INLINE void ForEachKey(int k, const Action& action) {
-    if (Layout::kTraits.max_k == kWords || k == kWords) {
+    if (Layout::kTraits.max_k <= 8 || k <= 8) {
       HWY_UNROLL(32)
       for (size_t lane = 0; lane < kWidth<V>; ++lane) action(lane, kWords);
     } else {

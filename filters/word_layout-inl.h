@@ -21,7 +21,7 @@ namespace bloomlab::HWY_NAMESPACE {
 // The bits that draws first, first + stride, ... below k name in a word.
 template <int kStride, class Draws>
 HWY_INLINE auto WordMask(const Draws& draws, int first, int k) {
-  using V = decltype(draws.Plane(0));
+  using V = typename Draws::Value;
   V mask = Splat<V>(0);
   for (int j = first; j < k;) {
     V plane = draws.Plane(j / kDrawsPerPlane);
@@ -56,15 +56,14 @@ struct WordLayout {
 
   // Masks are made in vectors but ORed in one by one: a scatter would lose bits
   // whenever two keys share a word.
-  template <Vector V, class Tile>
-  static HWY_INLINE void Insert(uint64_t* words, const Tile& tile, size_t i,
-                                int k) {
-    const V offsets = LoadLanes<V>(tile.OffsetsAt(i));
-    Layout::ForEachWord(tile.template DrawsAt<V>(i), k,
+  template <class Draws, class V = typename Draws::Value>
+static HWY_INLINE void Insert(uint64_t* words, const uint64_t* offsets, const Draws& draws, int k) {
+    
+    Layout::ForEachWord(draws, k,
                         [&](V word, V mask) HWY_ATTR {
                           HWY_ALIGN uint64_t indices[kWidth<V>];
                           HWY_ALIGN uint64_t masks[kWidth<V>];
-                          StoreLanes(offsets + word, indices);
+                          StoreLanes(LoadLanes<V>(offsets) + word, indices);
                           StoreLanes(mask, masks);
                           KeepInMemory(indices);
                           KeepInMemory(masks);
@@ -74,15 +73,14 @@ struct WordLayout {
                         });
   }
 
-  template <Vector V, class Tile>
-  static HWY_INLINE void Lookup(const uint64_t* words, const Tile& tile,
-                                size_t i, int k, bool* found) {
-    const V offsets = LoadLanes<V>(tile.OffsetsAt(i));
+  template <class Draws, class V = typename Draws::Value>
+static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets, const Draws& draws, int k, bool* found) {
+    
     V missing = Splat<V>(0);
     Layout::ForEachWord(
-        tile.template DrawsAt<V>(i), k, [&](V word, V mask) HWY_ATTR {
+        draws, k, [&](V word, V mask) HWY_ATTR {
           HWY_ALIGN uint64_t indices[kWidth<V>];
-          StoreLanes(offsets + word, indices);
+          StoreLanes(LoadLanes<V>(offsets) + word, indices);
           KeepInMemory(indices);
           missing = missing | Missing(GatherWords<V>(words, indices), mask);
         });

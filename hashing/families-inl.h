@@ -13,6 +13,7 @@
 #include "bloomlab/hashing/families/crc32-inl.h"
 #include "bloomlab/hashing/families/division-inl.h"
 #include "bloomlab/hashing/families/fnv1a-inl.h"
+#include "bloomlab/hashing/families/foldmul-inl.h"
 #include "bloomlab/hashing/families/multiply_shift-inl.h"
 #include "bloomlab/hashing/families/murmur3-inl.h"
 #include "bloomlab/hashing/families/std-inl.h"
@@ -24,7 +25,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
-using Families = TypeList<Xxh3, Xxh64, Murmur3, Wyhash, Fnv1a, Crc32,
+using Families = TypeList<Xxh3, Xxh64, Murmur3, Wyhash, FoldMul, Fnv1a, Crc32,
                           MultiplyShift, Tabulation, StdHash, AbslHash,
                           Division, DivisionSmall, CarterWegman>;
 

@@ -184,6 +184,13 @@ HWY_INLINE Product<V> MulWide(V a, V b) {
   }
 }
 
+// The two halves of a * b, XORed.
+template <Lanes V>
+HWY_INLINE V MulFold(V a, V b) {
+  const Product<V> product = MulWide(a, b);
+  return product.low ^ product.high;
+}
+
 // x mod m, for x < 2m and m <= 2^62.
 template <Lanes V>
 HWY_INLINE V WrapOnce(V x, uint64_t m) {

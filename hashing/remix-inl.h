@@ -49,10 +49,12 @@ inline constexpr int kDrawsPerPlane = 8;
 // The draws of the `remix` scheme, for one key or a vector of them.
 template <Lanes V>
 struct Remix {
+  using Value = V;
   static constexpr bool kHasHash = true;
 
   V hash;
 
+  HWY_INLINE V Hash() const { return hash; }
   HWY_INLINE V Draw(int i, uint64_t range) const {
     return Scale(hash * Splat<V>(kStretch[i]), range);
   }

@@ -1,5 +1,6 @@
-// How kernels read a Draws, a tile of up to kSize keys at a time. After
-// Start(keys), a source serves either of two orders:
+// How kernels read a Draws. Start(keys) takes a tile off the front of the keys
+// and returns its size: all of them, if they are no more than kSize. The source
+// then serves the tile in either of two orders:
 //
 //   key by key:      Hashes() or Pack() give every draw of each key;
 //   round by round:  Round(j, ...) makes draw j of every key that is still
@@ -68,22 +69,28 @@ struct AlreadyHashed {
 template <size_t kSize, class Fused = AlreadyHashed>
 class RemixSource {
  public:
-  static constexpr bool kHasHash = true;
+  
+static constexpr bool kHasHash = true;
+static constexpr bool kTakesStrings = std::same_as<Fused, AlreadyHashed>;
 
   explicit RemixSource(const Draws& draws)
       : draws_(draws), fused_(draws.seed()) {}
 
-  HWY_INLINE void Start(KeyBatch keys) {
-    if (!std::same_as<Fused, AlreadyHashed> ||
-        draws_.shortcut() == Draws::Shortcut::kKeyIsHash) {
-      inputs_ = keys.integers().data();
-      if (keys.size() % kLanes == 0) return;
-      column_.Pad(keys.size());
-      std::copy_n(inputs_, keys.size(), column_.values);
-    } else {
+  HWY_INLINE size_t Start(KeyBatch keys) {
+    if (kTakesStrings && draws_.shortcut() != Draws::Shortcut::kKeyIsHash) {
+      keys = keys.Slice(0, kSize);
       column_.Fill(draws_.hash(), keys);
+      inputs_ = column_.values;
+      return keys.size();
     }
+    // Integers are read where they lie, unless they end within a vector.
+    inputs_ = keys.integers().data();
+    if (keys.size() % kLanes == 0) return keys.size();
+    if (keys.size() > kSize) return keys.size() / kWidth<Bundle> * kWidth<Bundle>;
+    column_.Pad(keys.size());
+    std::copy_n(inputs_, keys.size(), column_.values);
     inputs_ = column_.values;
+    return keys.size();
   }
 
   // A value rather than a reference, so that it stays in registers.
@@ -117,9 +124,10 @@ class RemixSource {
   Column<kSize> column_;
 };
 
-// Draws that are already made and packed: `low` and `high` point at plane 0.
+// The draws of a V of keys, read from columns: `low` and `high` point at plane 0.
 template <Lanes V, size_t kSize>
 struct PackedDraws {
+  using Value = V;
   static constexpr bool kHasHash = false;
 
   const Column<kSize>* low;
@@ -128,23 +136,33 @@ struct PackedDraws {
 
   HWY_INLINE V Plane(int g) const { return low[g].template At<V>(i); }
   HWY_INLINE V HighPlane(int g) const { return high[g].template At<V>(i); }
+  HWY_INLINE PackedDraws<uint64_t, kSize> Key(size_t lane) const { return {low, high, i + lane}; }
+};
+
+// The same for a layout that derives its `remix` draws in its own way.
+template <Lanes V>
+struct StoredHashes {
+  using Value = V;
+  static constexpr bool kHasHash = true;
+
+  const uint64_t* hashes;
+
+  HWY_INLINE V Hash() const { return LoadLanes<V>(hashes); }
+  HWY_INLINE StoredHashes<uint64_t> Key(size_t lane) const { return {hashes + lane}; }
 };
 
 // Every other scheme, and the families that give draws.
 template <size_t kSize>
 class StepwiseSource {
  public:
-  static constexpr bool kHasHash = false;
+  
+static constexpr bool kHasHash = false;
+static constexpr bool kTakesStrings = true;
 
   explicit StepwiseSource(const Draws& draws)
       : draws_(draws), scheme_(draws.strategy().scheme) {}
 
-  void Start(KeyBatch keys) {
-    keys_ = keys;
-    if (scheme_ == Scheme::kSeeded) return;
-    next_.Fill(draws_.position(0), keys);
-    step_.Fill(draws_.position(1), keys);
-  }
+  size_t Start(KeyBatch keys) { keys_ = keys.Slice(0, kSize); if (scheme_ != Scheme::kSeeded) { next_.Fill(draws_.position(0), keys_); step_.Fill(draws_.position(1), keys_); } return keys_.size(); }
 
   // `indices` numbers the `count` keys alive, within the tile.
   HWY_NOINLINE void Round(int j, size_t count, const uint64_t* indices,
@@ -173,25 +191,26 @@ class StepwiseSource {
   }
   void FinishKeeping() {}
 
-  // All draws of the tile at once. Without `high`, the range is at most 256.
-  HWY_NOINLINE void Pack(Column<kSize>& blocks, Column<kSize>* low,
-                         Column<kSize>* high) {
-    blocks.Fill(draws_.block(), keys_);
+  // Packs all draws of the tile into planes, from position `to` on, and returns
+  // the blocks. Without `high`, the range is at most 256.
+  template <class Plane>
+  HWY_NOINLINE const uint64_t* Pack(Plane* low, Plane* high, size_t to) {
     const size_t count = keys_.size();
     Column<kSize> draws;
     for (int j = 0; j < draws_.ranges().k; ++j) {
       Round(j, count, nullptr, draws);
       const int g = j / kDrawsPerPlane;
       const int shift = j % kDrawsPerPlane * 8;
-      const auto add = [shift](Column<kSize>& plane, size_t i,
-                               V64 byte) HWY_ATTR {
+      const auto add = [shift](Plane& plane, size_t i, V64 byte) HWY_ATTR {
         plane.Put(i, shift == 0 ? byte : plane.At(i) | Shl(byte, shift));
       };
       for (size_t i = 0; i < count; i += kLanes) {
-        add(low[g], i, draws.At(i) & Splat<V64>(0xff));
-        if (high != nullptr) add(high[g], i, Shr<8>(draws.At(i)));
+        add(low[g], to + i, draws.At(i) & Splat<V64>(0xff));
+        if (high != nullptr) add(high[g], to + i, Shr<8>(draws.At(i)));
       }
     }
+    next_.Fill(draws_.block(), keys_);
+    return next_.values;
   }
 
  private:

@@ -32,7 +32,7 @@ struct Block512 : WordLayout<Block512> {
   template <class Draws, class Visit>
   static HWY_INLINE void ForEachWord(const Draws& draws, int k,
                                      const Visit& visit) {
-    using V = decltype(draws.Plane(0));
+    using V = typename Draws::Value;
     for (int g = 0; g * kDrawsPerPlane < k; ++g) {
       V words = Above<6>(draws, g);
       V bits = draws.Plane(g);
@@ -45,15 +45,14 @@ struct Block512 : WordLayout<Block512> {
   }
 
 #if BLOOMLAB_HAS_LINE_PERMUTE
-  template <Vector V, class Tile>
-  static HWY_INLINE void Lookup(const uint64_t* words, const Tile& tile,
-                                size_t i, int k, bool* found) {
-    const auto draws = tile.template DrawsAt<V>(i);
+  template <class Draws, class V = typename Draws::Value>
+static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets, const Draws& draws, int k, bool* found) {
+    
     V missing = Splat<V>(0);
     for (int g = 0; g * kDrawsPerPlane < k; ++g) {
       const V used = Splat<V>(~uint64_t{0} >> (64 - 8 * InPlane(g, k)));
       missing =
-          missing | (used & MissingInLines(words, tile.OffsetsAt(i),
+          missing | (used & MissingInLines(words, offsets,
                                            Above<3>(draws, g), draws.Plane(g)));
     }
     StoreFound(missing, found);
@@ -68,7 +67,7 @@ struct Block512 : WordLayout<Block512> {
   // The 9-bit draws of a plane, less their low kBits bits, a byte each.
   template <int kBits, class Draws>
   static HWY_INLINE auto Above(const Draws& draws, int g) {
-    using V = decltype(draws.Plane(0));
+    using V = typename Draws::Value;
     constexpr uint64_t kEachByte = 0x0101010101010101;
     return (Shr<kBits>(draws.Plane(g)) &
             Splat<V>(kEachByte * (0xff >> kBits))) |

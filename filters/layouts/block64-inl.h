@@ -29,7 +29,7 @@ struct Block64 : WordLayout<Block64> {
   template <class Draws, class Visit>
   static HWY_INLINE void ForEachWord(const Draws& draws, int k,
                                      const Visit& visit) {
-    using V = decltype(draws.Plane(0));
+    using V = typename Draws::Value;
     visit(Splat<V>(0), WordMask<1>(draws, 0, k));
   }
 };

@@ -34,7 +34,7 @@ struct Sector512 : WordLayout<Sector512> {
   template <class Draws, class Visit>
   static HWY_INLINE void ForEachWord(const Draws& draws, int k,
                                      const Visit& visit) {
-    using V = decltype(draws.Plane(0));
+    using V = typename Draws::Value;
     const V first = draws.Plane(0);
     visit(Shr<6>(first) & Splat<V>(3), WordMask<2>(draws, 0, k));
     visit((Shr<8 + 6>(first) & Splat<V>(3)) | Splat<V>(4),

@@ -34,7 +34,7 @@ struct Split256 : SplitLayout<Split256, uint32_t> {
   static HWY_INLINE hn::Vec<D> Mask(D d, const Draws& draws, int /*k*/,
                                     size_t first_word) {
     if constexpr (Draws::kHasHash) {
-      const auto products = hn::Set(d, static_cast<uint32_t>(draws.hash)) *
+      const auto products = hn::Set(d, static_cast<uint32_t>(draws.Hash())) *
                             hn::Load(d, kSalts + first_word);
       return hn::Set(d, 1) << hn::ShiftRight<27>(products);
     } else {

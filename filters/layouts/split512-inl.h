@@ -33,18 +33,17 @@ struct Split512 : SplitLayout<Split512, uint64_t> {
                              size_t first_word) {
     const V64 shifts = hn::ShiftLeft<3>(hn::Iota(d, first_word));
     const V64 mask = OneHot(Splat<V64>(draws.Plane(0)) >> shifts);
-    return k == 8 ? mask : mask | OneHot(Splat<V64>(draws.Plane(1)) >> shifts);
+    return k <= 8 ? mask : mask | OneHot(Splat<V64>(draws.Plane(1)) >> shifts);
   }
 
 #if BLOOMLAB_HAS_LINE_PERMUTE
-  template <Vector V, class Tile>
-  static HWY_INLINE void Lookup(const uint64_t* words, const Tile& tile,
-                                size_t i, int k, bool* found) {
+  template <class Draws, class V = typename Draws::Value>
+static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets, const Draws& draws, int k, bool* found) {
     const auto missing_of = [&](int g) HWY_ATTR {
-      const V plane = tile.template DrawsAt<V>(i).Plane(g);
+      const V plane = draws.Plane(g);
       const V bytes = (Shr<3>(plane) & Splat<V>(0x0707070707070707)) |
                       Splat<V>(0x3830282018100800);
-      return MissingInLines(words, tile.OffsetsAt(i), bytes, plane);
+      return MissingInLines(words, offsets, bytes, plane);
     };
     V missing = missing_of(0);
     if (k > 8) missing = missing | missing_of(1);

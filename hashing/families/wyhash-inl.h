@@ -25,7 +25,7 @@ class Wyhash {
                                          .length_classes = kLengthClasses};
 
   explicit Wyhash(uint64_t seed)
-      : start_(seed ^ Fold(seed ^ kSecret[0], kSecret[1])) {}
+      : start_(seed ^ MulFold(seed ^ kSecret[0], kSecret[1])) {}
 
   uint64_t operator()(std::string_view key) const {
     const char* bytes = key.data();
@@ -35,12 +35,8 @@ class Wyhash {
                     Read<uint64_t>(bytes + size - 8), Absorb(key), size);
     }
     if (size >= 4) {
-      const auto pair = [bytes](size_t high, size_t low) {
-        return Read<uint32_t>(bytes + high) << 32 | Read<uint32_t>(bytes + low);
-      };
-      const size_t step = size / 8 * 4;
-      return Finish(pair(0, step), pair(size - 4, size - 4 - step), start_,
-                    size);
+      const Pair words = ReadFourTo16(bytes, size);
+      return Finish(words.first, words.second, start_, size);
     }
     uint64_t few = 0;
     if (size > 0) {
@@ -62,18 +58,12 @@ class Wyhash {
                                          0x4b33a62ed433d4a3,
                                          0x4d5a2da51de1aa47};
 
-  template <Lanes V>
-  static HWY_INLINE V Fold(V a, V b) {
-    const Product<V> product = MulWide(a, b);
-    return product.low ^ product.high;
-  }
-
   // The state after everything but a long key's last 1 to 16 bytes.
   uint64_t Absorb(std::string_view key) const {
     const auto step = [&key](uint64_t state, uint64_t secret) HWY_ATTR {
       const char* bytes = key.data();
       key.remove_prefix(16);
-      return Fold(Read<uint64_t>(bytes) ^ secret,
+      return MulFold(Read<uint64_t>(bytes) ^ secret,
                   Read<uint64_t>(bytes + 8) ^ state);
     };
     uint64_t states[] = {start_, start_, start_};
@@ -89,7 +79,7 @@ class Wyhash {
   static HWY_INLINE V Finish(V a, V b, uint64_t state, size_t size) {
     const V secret = Splat<V>(kSecret[1]);
     const Product<V> product = MulWide(a ^ secret, b ^ Splat<V>(state));
-    return Fold(product.low ^ Splat<V>(kSecret[0] ^ size),
+    return MulFold(product.low ^ Splat<V>(kSecret[0] ^ size),
                 product.high ^ secret);
   }
 
