@@ -30,7 +30,9 @@ class Ring {
   static constexpr size_t kSize = 256;
 
   // Where the blocks of keys `key`, `key` + 1, ... begin, in words.
-  HWY_INLINE const uint64_t* OffsetsAt(size_t key) const { return offsets_.values + key % kSize; }
+  HWY_INLINE const uint64_t* OffsetsAt(size_t key) const {
+    return offsets_.values + key % kSize;
+  }
 
   template <Lanes V>
   HWY_INLINE auto DrawsAt(size_t key) const {
@@ -46,7 +48,8 @@ class Ring {
   template <class Source>
   HWY_INLINE auto Begin(Source& source, size_t first, uint64_t blocks, int k) {
     if constexpr (kHasHash) {
-      return [this, hashes = source.Hashes(), first, blocks, k]<Vector V>(size_t i) HWY_ATTR {
+      return [this, hashes = source.Hashes(), first, blocks,
+              k]<Vector V>(size_t i) HWY_ATTR {
         const Remix<V> draws = hashes.template At<V>(i);
         const size_t slot = (first + i) % kSize;
         PutBlocks(slot, draws.Block(blocks));
@@ -59,15 +62,18 @@ class Ring {
       };
     } else {
       const size_t slot = first % kSize;
-      const uint64_t* drawn = source.Pack(low_, kHasHighPlanes ? high_ : nullptr, slot);
-      return [this, drawn, slot]<Vector V>(size_t i) HWY_ATTR { PutBlocks(slot + i, LoadLanes<V>(drawn + i)); };
+      const uint64_t* drawn =
+          source.Pack(low_, kHasHighPlanes ? high_ : nullptr, slot);
+      return [this, drawn, slot]<Vector V>(size_t i)
+                 HWY_ATTR { PutBlocks(slot + i, LoadLanes<V>(drawn + i)); };
     }
   }
 
  private:
   static constexpr LayoutTraits kTraits = Layout::kTraits;
   static constexpr int kMaxPlanes = (kTraits.max_k + 7) / kDrawsPerPlane;
-  static constexpr bool kHasHighPlanes = kTraits.block_bits / kTraits.groups > 256;
+  static constexpr bool kHasHighPlanes =
+      kTraits.block_bits / kTraits.groups > 256;
   static constexpr bool kKeepsHash = kHasHash && kTraits.parquet_salts;
 
   template <Vector V>
@@ -89,39 +95,46 @@ inline bool IsCommon(const DrawRanges& ranges) {
 // Calls probe<V>(ring, key, k) for all keys, a V of them at a time. kCommon
 // promises IsCommon().
 template <class Layout, class Source, bool kCommon, class Probe>
-HWY_NOINLINE HWY_FLATTEN void RunPipeline(const Draws& draws, KeyBatch keys, const uint64_t* words, const Probe probe) {
+HWY_NOINLINE HWY_FLATTEN void RunPipeline(const Draws& draws, KeyBatch keys,
+                                          const uint64_t* words,
+                                          const Probe probe) {
   // With kCommon these change nothing, but let the compiler drop the branches.
-  const int k = kCommon ? HWY_MIN(draws.ranges().k, kDrawsPerPlane) : draws.ranges().k;
-  const uint64_t blocks = kCommon ? HWY_MIN(draws.ranges().blocks, kNarrowRange) : draws.ranges().blocks;
+  const int k =
+      kCommon ? HWY_MIN(draws.ranges().k, kDrawsPerPlane) : draws.ranges().k;
+  const uint64_t blocks = kCommon ? HWY_MIN(draws.ranges().blocks, kNarrowRange)
+                                  : draws.ranges().blocks;
 
   // How far each step is behind the hashing, in keys. A prefetch that waits for
   // its address holds up those behind it.
   constexpr size_t kPrefetchLag = 32;
   const bool prefetch = blocks * Layout::kTraits.block_bits > kFitsL2Bits;
   const size_t probe_lag = prefetch ? 128 : 64;
+  constexpr size_t kKeysAhead = 1024;
   constexpr size_t kStep = kWidth<Bundle>;
 
   Source source(draws);
   Ring<Layout, Source::kHasHash> ring;
-  for (size_t first = 0; first < keys.size(); ) {
-const size_t count = source.Start(keys.Slice(first, keys.size()));
+  for (size_t first = 0; first < keys.size();) {
+    const size_t count = source.Start(keys.Slice(first, keys.size()));
     const auto store = ring.Begin(source, first, blocks, k);
     const size_t whole = count / kStep * kStep;
     size_t i = 0;
     for (; i < whole && first + i < probe_lag; i += kLanes) {
       store.template operator()<V64>(i);
-      if (prefetch && i >= kPrefetchLag) PrefetchWords<kLanes>(words, ring.OffsetsAt(i - kPrefetchLag));
+      if (prefetch && i >= kPrefetchLag)
+        PrefetchWords<kLanes>(words, ring.OffsetsAt(i - kPrefetchLag));
     }
     // Two loops, since a branch in one would cost a third of its speed.
     const auto steady = [&]<bool kPrefetch>() HWY_ATTR {
       for (; i < whole; i += kStep) {
         const size_t key = first + i;
         const uint64_t* offsets = ring.OffsetsAt(key - kPrefetchLag);
-        if constexpr (kPrefetch) PrefetchKeys<kStep, Source::kTakesStrings>(keys, key);
+        if constexpr (kPrefetch) PrefetchKeys<kStep>(keys, key + kKeysAhead);
 
         if constexpr (kPrefetch) PrefetchWords<kStep / 2>(words, offsets);
         store.template operator()<Bundle>(i);
-        if constexpr (kPrefetch) PrefetchWords<kStep / 2>(words, offsets + kStep / 2);
+        if constexpr (kPrefetch)
+          PrefetchWords<kStep / 2>(words, offsets + kStep / 2);
         probe.template operator()<Bundle>(ring, key - probe_lag, k);
       }
     };
@@ -131,56 +144,70 @@ const size_t count = source.Start(keys.Slice(first, keys.size()));
       steady.template operator()<false>();
     }
     for (; i < count; i += kLanes) store.template operator()<V64>(i);
-first += count;
-}
+    first += count;
+  }
 
-const auto behind = [whole = keys.size() / kStep * kStep](size_t lag) { return whole - std::min(whole, lag); };
-  for (size_t key = behind(kPrefetchLag); prefetch && key < keys.size(); ++key) {
+  const auto behind = [whole = keys.size() / kStep * kStep](size_t lag) {
+    return whole - std::min(whole, lag);
+  };
+  for (size_t key = behind(kPrefetchLag); prefetch && key < keys.size();
+       ++key) {
     PrefetchWords<1>(words, ring.OffsetsAt(key));
   }
   size_t key = behind(probe_lag);
-  for (; key + kLanes <= keys.size(); key += kLanes) probe.template operator()<V64>(ring, key, k);
-  for (; key < keys.size(); ++key) probe.template operator()<uint64_t>(ring, key, k);
+  for (; key + kLanes <= keys.size(); key += kLanes)
+    probe.template operator()<V64>(ring, key, k);
+  for (; key < keys.size(); ++key)
+    probe.template operator()<uint64_t>(ring, key, k);
 }
 
 template <class Layout>
 class BlockedKernels {
  public:
   static void Insert(const Draws& draws, KeyBatch keys, uint64_t* words) {
-    RunFastest(draws, keys, words, [words]<Lanes V>(const auto& ring, size_t key, int k) HWY_ATTR {
-      if constexpr (OneLane<V>) {
-        Layout::InsertOne(words + *ring.OffsetsAt(key), ring.template DrawsAt<V>(key), k);
-      } else {
-        Layout::Insert(words, ring.OffsetsAt(key), ring.template DrawsAt<V>(key), k);
-      }
-    });
+    RunFastest(draws, keys, words,
+               [words]<Lanes V>(const auto& ring, size_t key, int k) HWY_ATTR {
+                 if constexpr (OneLane<V>) {
+                   Layout::InsertOne(words + *ring.OffsetsAt(key),
+                                     ring.template DrawsAt<V>(key), k);
+                 } else {
+                   Layout::Insert(words, ring.OffsetsAt(key),
+                                  ring.template DrawsAt<V>(key), k);
+                 }
+               });
   }
 
-  static void Lookup(const Draws& draws, KeyBatch keys, const uint64_t* words, bool* found) {
-    RunFastest(draws, keys, words, [words, found]<Lanes V>(const auto& ring, size_t key, int k) HWY_ATTR {
-      if constexpr (OneLane<V>) {
-        found[key] = Layout::LookupOne(words + *ring.OffsetsAt(key), ring.template DrawsAt<V>(key), k);
-      } else {
-        Layout::Lookup(words, ring.OffsetsAt(key), ring.template DrawsAt<V>(key), k, found + key);
-      }
-    });
+  static void Lookup(const Draws& draws, KeyBatch keys, const uint64_t* words,
+                     bool* found) {
+    RunFastest(
+        draws, keys, words,
+        [words, found]<Lanes V>(const auto& ring, size_t key, int k) HWY_ATTR {
+          if constexpr (OneLane<V>) {
+            found[key] = Layout::LookupOne(words + *ring.OffsetsAt(key),
+                                           ring.template DrawsAt<V>(key), k);
+          } else {
+            Layout::Lookup(words, ring.OffsetsAt(key),
+                           ring.template DrawsAt<V>(key), k, found + key);
+          }
+        });
   }
 
-  static void Visit(const Draws& draws, KeyBatch keys, const uint64_t* words, WordVisitor visitor) {
-    Run(draws, keys, words, [visitor]<Lanes V>(const auto& ring, size_t key, int k) HWY_ATTR {
-      VisitKeys(ring, key, key + kWidth<V>, k, visitor);
-    });
+  static void Visit(const Draws& draws, KeyBatch keys, const uint64_t* words,
+                    WordVisitor visitor) {
+    Run(draws, keys, words,
+        [visitor]<Lanes V>(const auto& ring, size_t key, int k)
+            HWY_ATTR { VisitKeys(ring, key, key + kWidth<V>, k, visitor); });
   }
 
  private:
   // A stepwise source fills the ring a tile at a time, so its tile and the keys
   // that wait to probe must fit in it together.
   using Stepwise = StepwiseSource<128>;
-  using Hashed = RemixSource<256>;
-  using Fused = RemixSource<256, Xxh3>;
+  using Hashed = RemixSource<1024>;
 
   template <class Probe>
-  static HWY_INLINE void Run(const Draws& draws, KeyBatch keys, const uint64_t* words, const Probe& probe) {
+  static HWY_INLINE void Run(const Draws& draws, KeyBatch keys,
+                             const uint64_t* words, const Probe& probe) {
     if (draws.strategy().scheme == Scheme::kRemix) {
       RunPipeline<Layout, Hashed, false>(draws, keys, words, probe);
     } else {
@@ -189,19 +216,26 @@ class BlockedKernels {
   }
 
   template <class Probe>
-  static HWY_INLINE void RunFastest(const Draws& draws, KeyBatch keys, const uint64_t* words, const Probe& probe) {
-    if (draws.strategy().scheme != Scheme::kRemix || !IsCommon(draws.ranges())) {
-      Run(draws, keys, words, probe);
-    } else if (draws.shortcut() == Draws::Shortcut::kXxh3 && !keys.has_strings()) {
-      RunPipeline<Layout, Fused, true>(draws, keys, words, probe);
-    } else {
-      RunPipeline<Layout, Hashed, true>(draws, keys, words, probe);
+  static HWY_INLINE void RunFastest(const Draws& draws, KeyBatch keys,
+                                    const uint64_t* words, const Probe& probe) {
+    // The x86 targets below AVX2 are too rare to earn their compile time.
+    if constexpr (!HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX2) {
+      if (draws.strategy().scheme == Scheme::kRemix &&
+          IsCommon(draws.ranges())) {
+        if (draws.is_whole_xxh3() && !keys.has_strings()) {
+          return RunPipeline<Layout, RemixSource<256, Xxh3>, true>(
+              draws, keys, words, probe);
+        }
+        return RunPipeline<Layout, Hashed, true>(draws, keys, words, probe);
+      }
     }
+    Run(draws, keys, words, probe);
   }
 
   // Inserts each key into an empty block, and reports the words that it set.
   template <class Ring>
-  static HWY_NOINLINE void VisitKeys(const Ring& ring, size_t key, size_t end, int k, WordVisitor visitor) {
+  static HWY_NOINLINE void VisitKeys(const Ring& ring, size_t key, size_t end,
+                                     int k, WordVisitor visitor) {
     for (; key < end; ++key) {
       alignas(64) uint64_t block[Layout::kTraits.block_bits / 64] = {};
       KeepInMemory(block);

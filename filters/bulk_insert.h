@@ -12,6 +12,9 @@
 
 namespace bloomlab {
 
+// The most that BulkInsert allocates. If that fails, it does without.
+inline constexpr size_t kMaxScratchBytes = size_t{256} << 20;
+
 // On all cores for num_threads = 0.
 void BulkInsert(const Kernels& kernels, const Draws& draws, KeyBatch keys,
                 std::span<uint64_t> words, int num_threads);

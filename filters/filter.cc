@@ -106,12 +106,16 @@ absl::StatusOr<Filter> Filter::Clone() const {
   return Filter(*layout_, geometry_, draws_, std::move(bits));
 }
 
-void Filter::Insert(uint64_t key) {
-  kernels_->insert(draws_, std::span(&key, 1), mutable_words().data());
+void Filter::Insert(uint64_t key) { InsertOne(std::span(&key, 1)); }
+void Filter::Insert(std::string_view key) { InsertOne(std::span(&key, 1)); }
+
+inline void Filter::InsertOne(KeyBatch key) {
+  if (strategy().scheme != Scheme::kRemix) return Insert(key);
+  uint64_t hash = 0;
+  draws_.hash()(key, &hash);
+  kernels_->insert_hash(draws_, hash, mutable_words().data());
 }
-void Filter::Insert(std::string_view key) {
-  kernels_->insert(draws_, std::span(&key, 1), mutable_words().data());
-}
+
 void Filter::Insert(KeyBatch keys) { InsertParallel(keys, 1); }
 
 void Filter::Insert(std::span<const std::string> keys) {
@@ -123,15 +127,17 @@ void Filter::InsertParallel(KeyBatch keys, int num_threads) {
 }
 
 bool Filter::MayContain(uint64_t key) const {
-  bool found = false;
-  MayContain(std::span(&key, 1), &found);
-  return found;
+  return MayContainOne(std::span(&key, 1));
+}
+bool Filter::MayContain(std::string_view key) const {
+  return MayContainOne(std::span(&key, 1));
 }
 
-bool Filter::MayContain(std::string_view key) const {
-  bool found = false;
-  MayContain(std::span(&key, 1), &found);
-  return found;
+inline bool Filter::MayContainOne(KeyBatch key) const {
+  if (strategy().scheme != Scheme::kRemix) return CountMayContain(key) != 0;
+  uint64_t hash = 0;
+  draws_.hash()(key, &hash);
+  return kernels_->lookup_hash(draws_, hash, words().data());
 }
 
 void Filter::MayContain(KeyBatch keys, bool* found) const {

@@ -78,7 +78,8 @@ class Filter {
   absl::Status MayContainHashes(std::span<const uint64_t> hashes,
                                 bool* found) const;
 
-  // Insert(keys), on several threads: all cores for 0.
+  // Insert(keys), on several threads: all cores for 0. Both take up to 256 MiB
+  // of scratch memory for millions of keys, and do without if there is none.
   void InsertParallel(KeyBatch keys, int num_threads = 0);
 
   // Atomic forms, for a filter that other threads use at the same time.
@@ -118,6 +119,9 @@ class Filter {
  private:
   Filter(const Layout& layout, const Geometry& geometry, Draws draws,
          BitArray bits);
+
+  void InsertOne(KeyBatch key);
+  bool MayContainOne(KeyBatch key) const;
 
   const Layout* layout_;
   Geometry geometry_;

@@ -25,6 +25,9 @@ struct Kernels {
   // Touches no word, but prefetches those that it is about to name.
   void (*visit)(const Draws& draws, KeyBatch keys, const uint64_t* words,
                 WordVisitor visitor);
+  // For a single key under `remix`.
+  void (*insert_hash)(const Draws& draws, uint64_t hash, uint64_t* words);
+  bool (*lookup_hash)(const Draws& draws, uint64_t hash, const uint64_t* words);
 };
 
 // For one of Layouts().
@@ -38,7 +41,7 @@ inline DrawRanges RangesOf(const Layout& layout, const Geometry& geometry) {
 
 // Up to this size a filter stays in L2, where prefetching costs more than it
 // saves.
-inline constexpr uint64_t kFitsL2Bits = 8 * (uint64_t{1} << 20);
+inline constexpr uint64_t kFitsL2Bits = 8 * (uint64_t{768} << 10);
 
 }  // namespace bloomlab
 

@@ -7,6 +7,8 @@
 #define BLOOMLAB_FILTERS_PROBES_INL_H_
 #endif
 
+#include <algorithm>
+
 #include "bloomlab/hashing/key_batch.h"
 #include "bloomlab/hashing/lanes-inl.h"
 #include "hwy/cache_control.h"
@@ -28,24 +30,16 @@ HWY_INLINE void PrefetchWords(const uint64_t* words, const uint64_t* indices) {
     hwy::Prefetch(words + (indices[i] >> kShift));
 }
 
-// Readies kCount keys that lie some way past key `first`. The CPU's own
+// Readies kCount integer keys from key `first` on. The CPU's own
 // prefetcher loses their stream among the filter's misses, which doubles the
 // time of a lookup in L3. Requires kCount keys or more.
-template <size_t kCount, bool kMayBeStrings = true>
+template <size_t kCount>
 HWY_INLINE void PrefetchKeys(KeyBatch keys, size_t first) {
-  constexpr size_t kAhead = 256;
-  const auto ahead = [first](auto all, size_t distance) HWY_ATTR {
-    return all.data() + std::min(first + distance, all.size() - kCount);
-  };
-  const auto stream = [](const auto* from) HWY_ATTR {
-    HWY_UNROLL(8)
-    for (size_t i = 0; i < kCount; i += 64 / sizeof(*from)) hwy::Prefetch(from + i);
-  };
-  if (!kMayBeStrings || !keys.has_strings()) return stream(ahead(keys.integers(), 2 * kAhead));
-  stream(ahead(keys.strings(), 2 * kAhead));
-  const std::string_view* strings = ahead(keys.strings(), kAhead);
-  HWY_UNROLL(8)
-  for (size_t i = 0; i < kCount; ++i) hwy::Prefetch(strings[i].data());
+  if (keys.has_strings()) return;  // Their hash function sees to it.
+  const uint64_t* ahead =
+      keys.integers().data() + std::min(first, keys.size() - kCount);
+  HWY_UNROLL(4)
+  for (size_t i = 0; i < kCount; i += 8) hwy::Prefetch(ahead + i);
 }
 
 // The V whose lane i is lane i of load(i, p), where p is the part that it is
@@ -103,10 +97,10 @@ HWY_INLINE void StoreFound(V missing, bool* found) {
 #define BLOOMLAB_HAS_LINE_PERMUTE 1
 
 // Tests 8 bits in each key's cache line, with one byte permutation a line. Lane
-// i is for the line at word offsets[i]: the bytes of `bytes` name bytes of that
-// line in their low 6 bits, and those of `bits` a bit of each in their low 3.
-// Returns a nonzero byte for each bit that is not set.
-template <Vector V>
+// i is for the line at word offsets[i] & kOffsetMask: the bytes of `bytes` name
+// bytes of that line in their low 6 bits, and those of `bits` a bit of each in
+// their low 3. Returns a nonzero byte for each bit that is not set.
+template <uint64_t kOffsetMask = ~uint64_t{0}, Vector V>
 HWY_INLINE V MissingInLines(const uint64_t* words, const uint64_t* offsets,
                             V bytes, V bits) {
   // Or the compiler would spill the lines, to spare a second call their loads.
@@ -116,7 +110,7 @@ HWY_INLINE V MissingInLines(const uint64_t* words, const uint64_t* offsets,
   using Indices = decltype(hn::IndicesFromVec(d8, hn::Zero(d8)));
   const V picked = BlendLanes<V>(d8, [&](size_t i, size_t p) HWY_ATTR {
     return hn::TableLookupLanes(
-        BitCast(d8, hn::Load(D64(), words + offsets[i])),
+        BitCast(d8, hn::Load(D64(), words + (offsets[i] & kOffsetMask))),
         Indices{Part(bytes, p).raw});
   });
   const V64 powers = Splat<V64>(0x8040201008040201);

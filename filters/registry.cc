@@ -13,6 +13,7 @@
 
 #include "bloomlab/filters/blocked_kernels-inl.h"
 #include "bloomlab/filters/layouts-inl.h"
+#include "bloomlab/filters/one_key-inl.h"
 #include "bloomlab/filters/scattered_kernels-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -24,11 +25,21 @@ using KernelsOf =
     std::conditional_t<Layout::kTraits.block_bits == LayoutTraits::kWholeFilter,
                        ScatteredKernels<Layout>, BlockedKernels<Layout>>;
 
+template <class Layout>
+void InsertHash(const Draws& draws, uint64_t hash, uint64_t* words) {
+  OneKey<Layout>::Insert(draws.ranges(), hash, words);
+}
+
+template <class Layout>
+bool LookupHash(const Draws& draws, uint64_t hash, const uint64_t* words) {
+  return OneKey<Layout>::Lookup(draws.ranges(), hash, words);
+}
+
 template <class... Layout>
 const Kernels* KernelTable(TypeList<Layout...> /*layouts*/) {
-  static constexpr Kernels kTable[] = {{KernelsOf<Layout>::Insert,
-                                        KernelsOf<Layout>::Lookup,
-                                        KernelsOf<Layout>::Visit}...};
+  static constexpr Kernels kTable[] = {
+      {KernelsOf<Layout>::Insert, KernelsOf<Layout>::Lookup,
+       KernelsOf<Layout>::Visit, InsertHash<Layout>, LookupHash<Layout>}...};
   return kTable;
 }
 

@@ -51,19 +51,14 @@ class ScatteredKernels {
   }
 
  private:
-#ifndef LTILE
-#define LTILE 1024
-#define ITILE 256
-#define AHEAD 64
-#endif
-  static constexpr size_t kInsertTile = ITILE;
+  static constexpr size_t kInsertTile = 256;
   // Prefetching starts anew in each round, so rounds must be long.
-  static constexpr size_t kLookupTile = LTILE;
-  static constexpr size_t kAhead = AHEAD;
+  static constexpr size_t kLookupTile = 1024;
+  static constexpr size_t kAhead = 96;
 
   static bool Prefetches(const DrawRanges& ranges) {
-    return Layout::FirstBit(ranges.k - 1, ranges.positions) +
-               ranges.positions > kFitsL2Bits;
+    return Layout::FirstBit(ranges.k - 1, ranges.positions) + ranges.positions >
+           kFitsL2Bits;
   }
 
   // Draw j of the keys alive, as bits of the filter.

@@ -48,19 +48,18 @@ struct SplitLayout {
   }
 
   template <class Draws, class V = typename Draws::Value>
-static HWY_INLINE void Insert(uint64_t* words, const uint64_t* offsets, const Draws& draws, int k) {
+  static HWY_INLINE void Insert(uint64_t* words, const uint64_t* offsets,
+                                const Draws& draws, int k) {
     ForEachKey<V>(k, [&](size_t lane, int known_k) HWY_ATTR {
-      InsertOne(words + offsets[lane],
-                draws.Key(lane), known_k);
+      InsertOne(words + offsets[lane], draws.Key(lane), known_k);
     });
   }
 
   template <class Draws, class V = typename Draws::Value>
-static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets, const Draws& draws, int k, bool* found) {
+  static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets,
+                                const Draws& draws, int k, bool* found) {
     ForEachKey<V>(k, [&](size_t lane, int known_k) HWY_ATTR {
-      found[lane] =
-          LookupOne(words + offsets[lane],
-                    draws.Key(lane), known_k);
+      found[lane] = LookupOne(words + offsets[lane], draws.Key(lane), known_k);
     });
   }
 

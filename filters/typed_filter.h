@@ -7,6 +7,7 @@
 //   seen->Insert(42);
 //   if (seen->MayContain("pear")) ...
 //
+// A third argument chooses the hash; typed::FoldMul is the fastest sound one.
 // It writes the bytes of a bloomlab::Filter with the `remix` scheme, and is one
 // underneath: use dynamic() for batches and to save it.
 
@@ -19,8 +20,9 @@
 
 #include "bloomlab/filters/filter.h"
 #include "bloomlab/filters/layouts-inl.h"
+#include "bloomlab/filters/one_key-inl.h"
 #include "bloomlab/hashing/families-inl.h"
-#include "bloomlab/hashing/remix-inl.h"
+
 #include "bloomlab/hashing/status.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -73,34 +75,10 @@ class TypedFilter {
   }
 
   HWY_INLINE void InsertHash(uint64_t hash) {
-    const Remix<uint64_t> draws = {hash};
-    if constexpr (kBlocked) {
-      Layout::InsertOne(BlockOf(draws), draws, kK);
-    } else {
-      HWY_UNROLL(16)
-      for (int j = 0; j < kK; ++j) {
-        const uint64_t bit = BitOf(draws, j);
-        words_[bit / 64] |= OneHot(bit);
-      }
-    }
+    OneKey<Layout>::Insert(ranges(), hash, words_);
   }
-
   HWY_INLINE bool MayContainHash(uint64_t hash) const {
-    const Remix<uint64_t> draws = {hash};
-    if constexpr (kBlocked) {
-      return Layout::LookupOne(BlockOf(draws), draws, kK);
-    } else {
-      // Four probes to a branch: seldom are all set for an absent key, so it is
-      // predicted, whereas a branch on each would be a coin toss.
-      uint64_t all_set = 1;
-      HWY_UNROLL(16)
-      for (int j = 0; j < kK; ++j) {
-        const uint64_t bit = BitOf(draws, j);
-        all_set &= words_[bit / 64] >> (bit % 64);
-        if (j % 4 == 3 && j + 1 < kK && all_set == 0) return false;
-      }
-      return all_set != 0;
-    }
+    return OneKey<Layout>::Lookup(ranges(), hash, words_);
   }
 
   const Filter& dynamic() const { return filter_; }
@@ -115,12 +93,8 @@ class TypedFilter {
                         : filter_.geometry().group_bits()),
         hash_(filter_.seed()) {}
 
-  HWY_INLINE uint64_t* BlockOf(Remix<uint64_t> draws) const {
-    return words_ + draws.Block(range_) * (kTraits.block_bits / 64);
-  }
-  HWY_INLINE uint64_t BitOf(Remix<uint64_t> draws, int j) const {
-    return Layout::FirstBit(j, range_) + draws.Draw(j, range_);
-  }
+  // A layout reads either its blocks or its positions.
+  HWY_INLINE DrawRanges ranges() const { return {range_, range_, kK}; }
 
   Filter filter_;
   uint64_t* words_;

@@ -57,33 +57,31 @@ struct WordLayout {
   // Masks are made in vectors but ORed in one by one: a scatter would lose bits
   // whenever two keys share a word.
   template <class Draws, class V = typename Draws::Value>
-static HWY_INLINE void Insert(uint64_t* words, const uint64_t* offsets, const Draws& draws, int k) {
-    
-    Layout::ForEachWord(draws, k,
-                        [&](V word, V mask) HWY_ATTR {
-                          HWY_ALIGN uint64_t indices[kWidth<V>];
-                          HWY_ALIGN uint64_t masks[kWidth<V>];
-                          StoreLanes(LoadLanes<V>(offsets) + word, indices);
-                          StoreLanes(mask, masks);
-                          KeepInMemory(indices);
-                          KeepInMemory(masks);
-                          HWY_UNROLL(32)
-                          for (size_t lane = 0; lane < kWidth<V>; ++lane)
-                            words[indices[lane]] |= masks[lane];
-                        });
+  static HWY_INLINE void Insert(uint64_t* words, const uint64_t* offsets,
+                                const Draws& draws, int k) {
+    Layout::ForEachWord(draws, k, [&](V word, V mask) HWY_ATTR {
+      HWY_ALIGN uint64_t indices[kWidth<V>];
+      HWY_ALIGN uint64_t masks[kWidth<V>];
+      StoreLanes(LoadLanes<V>(offsets) + word, indices);
+      StoreLanes(mask, masks);
+      KeepInMemory(indices);
+      KeepInMemory(masks);
+      HWY_UNROLL(32)
+      for (size_t lane = 0; lane < kWidth<V>; ++lane)
+        words[indices[lane]] |= masks[lane];
+    });
   }
 
   template <class Draws, class V = typename Draws::Value>
-static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets, const Draws& draws, int k, bool* found) {
-    
+  static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets,
+                                const Draws& draws, int k, bool* found) {
     V missing = Splat<V>(0);
-    Layout::ForEachWord(
-        draws, k, [&](V word, V mask) HWY_ATTR {
-          HWY_ALIGN uint64_t indices[kWidth<V>];
-          StoreLanes(LoadLanes<V>(offsets) + word, indices);
-          KeepInMemory(indices);
-          missing = missing | Missing(GatherWords<V>(words, indices), mask);
-        });
+    Layout::ForEachWord(draws, k, [&](V word, V mask) HWY_ATTR {
+      HWY_ALIGN uint64_t indices[kWidth<V>];
+      StoreLanes(LoadLanes<V>(offsets) + word, indices);
+      KeepInMemory(indices);
+      missing = missing | Missing(GatherWords<V>(words, indices), mask);
+    });
     StoreFound(missing, found);
   }
 };

@@ -1,4 +1,7 @@
 // Turns a family's hash of one key into a HashFunction for batches.
+//
+// Hashing a short string costs less than one mispredicted branch on its length.
+// So strings are taken a tile at a time, and each tile class by class.
 
 #if defined(BLOOMLAB_HASHING_BATCHED_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef BLOOMLAB_HASHING_BATCHED_INL_H_
@@ -8,55 +11,82 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <string_view>
 #include <utility>
 
 #include "bloomlab/hashing/key_batch.h"
 #include "bloomlab/hashing/lanes-inl.h"
+#include "hwy/cache_control.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
-inline constexpr size_t kLengthTile = 256;
+// The lengths of a tile of strings.
+class Lengths {
+ public:
+  static constexpr size_t kTile = 256;
+  static constexpr int32_t kLong = 1 << 20;  // Stands for any from there on.
 
-// Lists the indices of up to kLengthTile keys class by class. Returns false,
-// and lists nothing, if all are of one class.
-HWY_NOINLINE inline bool OrderByLength(std::span<const std::string_view> keys,
-                                       std::span<const uint32_t> classes,
-                                       int32_t* order) {
-  const hn::CappedTag<int32_t, 16> d;
-  constexpr int32_t kLong = 1 << 20;
-  HWY_ALIGN int32_t lengths[kLengthTile + 16];
-  int32_t shortest = kLong;
-  int32_t longest = 0;
-  for (size_t i = 0; i < keys.size(); ++i) {
-    lengths[i] = static_cast<int32_t>(std::min<size_t>(keys[i].size(), kLong));
-    shortest = std::min(shortest, lengths[i]);
-    longest = std::max(longest, lengths[i]);
+  HWY_NOINLINE explicit Lengths(std::span<const std::string_view> keys)
+      : count_(keys.size()) {
+    int32_t shortest = kLong;
+    int32_t longest = 0;
+    for (size_t i = 0; i < keys.size(); ++i) {
+      const auto length =
+          static_cast<int32_t>(std::min<size_t>(keys[i].size(), kLong));
+      lengths_[i] = length;
+      shortest = std::min(shortest, length);
+      longest = std::max(longest, length);
+    }
+    shortest_ = shortest;
+    longest_ = longest;
+    hn::StoreU(hn::Set(D(), -1), D(), lengths_ + count_);
   }
-  hn::StoreU(hn::Set(d, -1), d, lengths + keys.size());
 
-  const auto* bound =
-      std::lower_bound(classes.data(), classes.data() + classes.size(),
-                       static_cast<uint32_t>(shortest));
-  for (int32_t done = -1; done < longest; ++bound) {
-    const int32_t upto = bound == classes.data() + classes.size()
-                             ? kLong
-                             : static_cast<int32_t>(*bound);
-    if (done < 0 && upto >= longest) return false;
+  // The indices of the strings with lengths from low to high, valid until the
+  // next call.
+  HWY_NOINLINE std::span<const int32_t> Select(int32_t low, int32_t high) {
+    if (high < shortest_ || low > longest_) return {};
+    const D d;
+    int32_t* end = selected_;
     auto index = hn::Iota(d, 0);
-    for (size_t i = 0; i < keys.size(); i += hn::Lanes(d)) {
-      const auto length = hn::Load(d, lengths + i);
-      const auto in_class =
-          hn::AndNot(length > hn::Set(d, upto), length > hn::Set(d, done));
-      hn::StoreU(hn::Compress(index, in_class), d, order);
-      order += hn::CountTrue(d, in_class);
+    for (size_t i = 0, count = count_; i < count; i += hn::Lanes(d)) {
+      const auto length = hn::LoadU(d, lengths_ + i);
+      const auto chosen =
+          hn::AndNot(length > hn::Set(d, high), length > hn::Set(d, low - 1));
+      hn::StoreU(hn::Compress(index, chosen), d, end);
+      end += hn::CountTrue(d, chosen);
       index += hn::Set(d, static_cast<int32_t>(hn::Lanes(d)));
     }
-    done = upto;
+    return {selected_, end};
   }
-  return true;
+
+ private:
+  using D = hn::CappedTag<int32_t, 16>;
+
+  alignas(64) int32_t lengths_[kTile + 16];
+  int32_t selected_[kTile + 16];
+  size_t count_;
+  int32_t shortest_;
+  int32_t longest_;
+};
+
+// The address need not be valid, so this can reach into the caller's next
+// batch.
+HWY_INLINE void PrefetchPast(const void* address, uintptr_t bytes) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  hwy::Prefetch(reinterpret_cast<const char*>(
+      reinterpret_cast<uintptr_t>(address) + bytes));
+}
+
+// How far on the next tile's bytes probably lie: strings tend to be stored in
+// the order of their batch. 0 if these are not.
+HWY_INLINE uintptr_t Stride(std::span<const std::string_view> tile) {
+  const uintptr_t extent = reinterpret_cast<uintptr_t>(tile.back().data()) -
+                           reinterpret_cast<uintptr_t>(tile.front().data());
+  return extent <= 256 * Lengths::kTile ? extent : 0;
 }
 
 template <class Family>
@@ -64,29 +94,60 @@ class Batched {
  public:
   explicit Batched(Family hash) : hash_(std::move(hash)) {}
 
-  HWY_FLATTEN void operator()(KeyBatch keys,
-                              uint64_t* HWY_RESTRICT values) const {
+  void operator()(KeyBatch keys, uint64_t* HWY_RESTRICT values) const {
+    constexpr size_t kWorthClasses = 32;
     if (!keys.has_strings()) {
       MapLanes(keys.integers().data(), keys.size(), values, hash_);
-      return;
-    }
-    for (size_t first = 0; first < keys.size(); first += kLengthTile) {
-      HashStrings(keys.Slice(first, kLengthTile).strings(), values + first);
+    } else if (keys.size() < kWorthClasses) {
+      for (const std::string_view key : keys.strings()) *values++ = hash_(key);
+    } else {
+      HashByClass(keys.strings(), values,
+                  std::make_index_sequence<kBounds.size() + 1>());
     }
   }
 
  private:
-  void HashStrings(std::span<const std::string_view> keys,
-                   uint64_t* HWY_RESTRICT values) const {
-    constexpr size_t kWorthOrdering = 32;
-    int32_t order[kLengthTile + 16];
-    if (keys.size() >= kWorthOrdering &&
-        OrderByLength(keys, Family::kTraits.length_classes, order)) {
-      for (const int32_t i : std::span(order, keys.size())) {
-        values[i] = hash_(keys[i]);
-      }
-    } else {
-      for (size_t i = 0; i < keys.size(); ++i) values[i] = hash_(keys[i]);
+  static constexpr std::span<const uint32_t> kBounds =
+      Family::kTraits.length_classes;
+  static constexpr int32_t Low(size_t c) {
+    return c == 0 ? 0 : High(c - 1) + 1;
+  }
+  static constexpr int32_t High(size_t c) {
+    return c < kBounds.size() ? static_cast<int32_t>(kBounds[c])
+                              : Lengths::kLong;
+  }
+  // A few classes get a loop each, without the paths for other lengths.
+  static constexpr bool kLoopEach = kBounds.size() < 8;
+
+  template <size_t... kClass>
+  void HashByClass(std::span<const std::string_view> keys, uint64_t* values,
+                   std::index_sequence<kClass...> /*classes*/) const {
+    while (!keys.empty()) {
+      const auto tile = keys.first(std::min(keys.size(), Lengths::kTile));
+      const uintptr_t stride = Stride(tile);
+      Lengths lengths(tile);
+      (HashSelected<kLoopEach ? Low(kClass) : 0,
+                    kLoopEach ? High(kClass) : Lengths::kLong>(
+           lengths.Select(Low(kClass), High(kClass)), tile.data(), stride,
+           values),
+       ...);
+      keys = keys.subspan(tile.size());
+      values += tile.size();
+    }
+  }
+
+  template <size_t kLow, size_t kHigh>
+  HWY_NOINLINE HWY_FLATTEN void HashSelected(
+      std::span<const int32_t> selected, const std::string_view* keys,
+      uintptr_t stride, uint64_t* HWY_RESTRICT values) const {
+    for (const int32_t i : selected) {
+      const std::string_view key = keys[i];
+      if (key.size() < kLow || (kHigh < Lengths::kLong && key.size() > kHigh))
+        __builtin_unreachable();
+      // The CPU's own prefetcher cannot follow reads in this order.
+      PrefetchPast(&keys[i], Lengths::kTile * sizeof(key));
+      PrefetchPast(key.data(), stride);
+      values[i] = hash_(key);
     }
   }
 

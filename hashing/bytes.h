@@ -29,24 +29,6 @@ inline uint64_t ReadShort(const char* bytes, size_t size) {
   return byte(0) | byte(size / 2) | byte(size - 1);
 }
 
-struct Pair {
-  uint64_t first;
-  uint64_t second;
-};
-
-inline Pair ReadPair(const char* bytes) {
-  return {Read<uint64_t>(bytes), Read<uint64_t>(bytes + 8)};
-}
-
-// Every one of 4 to 16 bytes, some twice, without a branch: wyhash's way.
-inline Pair ReadFourTo16(const char* bytes, size_t size) {
-  const auto join = [bytes](size_t high, size_t low) {
-    return Read<uint32_t>(bytes + high) << 32 | Read<uint32_t>(bytes + low);
-  };
-  const size_t step = size / 8 * 4;
-  return {join(0, step), join(size - 4, size - 4 - step)};
-}
-
 }  // namespace bloomlab
 
 #endif  // BLOOMLAB_HASHING_BYTES_H_

@@ -66,9 +66,8 @@ Draws::Draws(const Strategy& strategy, uint64_t seed, const DrawRanges& ranges,
     : strategy_(strategy), seed_(seed), ranges_(ranges), target_(&target) {
   if (strategy.scheme == Scheme::kRemix) {
     functions_.push_back(WideHash(strategy, seed, target));
-    if (strategy.hash->name == "xxh3" && strategy.hash_bits == 64) {
-      shortcut_ = Shortcut::kXxh3;
-    }
+    is_whole_xxh3_ = strategy.hash->name == "xxh3" && strategy.hash_bits == 64;
+
     return;
   }
   std::vector<uint64_t> each(strategy.scheme == Scheme::kSeeded ? ranges.k : 2,
@@ -90,8 +89,7 @@ Draws::Draws(const DrawRanges& ranges, const Target& target)
     : strategy_{nullptr, Scheme::kRemix, 64},
       seed_(0),
       ranges_(ranges),
-      target_(&target),
-      shortcut_(Shortcut::kKeyIsHash) {}
+      target_(&target) {}
 
 }  // namespace bloomlab
 #endif  // HWY_ONCE

@@ -27,6 +27,7 @@ class Draws {
 
   // `remix` over these ranges for integer keys that are hashes already.
   Draws(const DrawRanges& ranges, const Target& target);
+  bool of_hashes() const { return functions_.empty(); }
 
   const Strategy& strategy() const { return strategy_; }
   uint64_t seed() const { return seed_; }
@@ -41,9 +42,8 @@ class Draws {
   const HashFunction& block() const { return functions_.back(); }
   const HashFunction& position(int i) const { return functions_[i]; }
 
-  // Where `remix` can find an integer key's hash without calling hash().
-  enum class Shortcut : uint8_t { kNone, kKeyIsHash, kXxh3 };
-  Shortcut shortcut() const { return shortcut_; }
+  // Whether hash() is the default, which kernels compute themselves.
+  bool is_whole_xxh3() const { return is_whole_xxh3_; }
 
  private:
   Strategy strategy_;
@@ -51,7 +51,7 @@ class Draws {
   DrawRanges ranges_;
   const Target* target_;
   std::vector<HashFunction> functions_;
-  Shortcut shortcut_ = Shortcut::kNone;
+  bool is_whole_xxh3_ = false;
 };
 
 }  // namespace bloomlab

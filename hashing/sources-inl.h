@@ -69,15 +69,14 @@ struct AlreadyHashed {
 template <size_t kSize, class Fused = AlreadyHashed>
 class RemixSource {
  public:
-  
-static constexpr bool kHasHash = true;
-static constexpr bool kTakesStrings = std::same_as<Fused, AlreadyHashed>;
+  static constexpr bool kHasHash = true;
+  static constexpr bool kFused = !std::same_as<Fused, AlreadyHashed>;
 
   explicit RemixSource(const Draws& draws)
       : draws_(draws), fused_(draws.seed()) {}
 
   HWY_INLINE size_t Start(KeyBatch keys) {
-    if (kTakesStrings && draws_.shortcut() != Draws::Shortcut::kKeyIsHash) {
+    if (!kFused && !draws_.of_hashes()) {
       keys = keys.Slice(0, kSize);
       column_.Fill(draws_.hash(), keys);
       inputs_ = column_.values;
@@ -86,7 +85,8 @@ static constexpr bool kTakesStrings = std::same_as<Fused, AlreadyHashed>;
     // Integers are read where they lie, unless they end within a vector.
     inputs_ = keys.integers().data();
     if (keys.size() % kLanes == 0) return keys.size();
-    if (keys.size() > kSize) return keys.size() / kWidth<Bundle> * kWidth<Bundle>;
+    if (keys.size() > kSize)
+      return keys.size() / kWidth<Bundle> * kWidth<Bundle>;
     column_.Pad(keys.size());
     std::copy_n(inputs_, keys.size(), column_.values);
     inputs_ = column_.values;
@@ -124,7 +124,8 @@ static constexpr bool kTakesStrings = std::same_as<Fused, AlreadyHashed>;
   Column<kSize> column_;
 };
 
-// The draws of a V of keys, read from columns: `low` and `high` point at plane 0.
+// The draws of a V of keys, read from columns: `low` and `high` point at plane
+// 0.
 template <Lanes V, size_t kSize>
 struct PackedDraws {
   using Value = V;
@@ -136,7 +137,9 @@ struct PackedDraws {
 
   HWY_INLINE V Plane(int g) const { return low[g].template At<V>(i); }
   HWY_INLINE V HighPlane(int g) const { return high[g].template At<V>(i); }
-  HWY_INLINE PackedDraws<uint64_t, kSize> Key(size_t lane) const { return {low, high, i + lane}; }
+  HWY_INLINE PackedDraws<uint64_t, kSize> Key(size_t lane) const {
+    return {low, high, i + lane};
+  }
 };
 
 // The same for a layout that derives its `remix` draws in its own way.
@@ -148,21 +151,28 @@ struct StoredHashes {
   const uint64_t* hashes;
 
   HWY_INLINE V Hash() const { return LoadLanes<V>(hashes); }
-  HWY_INLINE StoredHashes<uint64_t> Key(size_t lane) const { return {hashes + lane}; }
+  HWY_INLINE StoredHashes<uint64_t> Key(size_t lane) const {
+    return {hashes + lane};
+  }
 };
 
 // Every other scheme, and the families that give draws.
 template <size_t kSize>
 class StepwiseSource {
  public:
-  
-static constexpr bool kHasHash = false;
-static constexpr bool kTakesStrings = true;
+  static constexpr bool kHasHash = false;
 
   explicit StepwiseSource(const Draws& draws)
       : draws_(draws), scheme_(draws.strategy().scheme) {}
 
-  size_t Start(KeyBatch keys) { keys_ = keys.Slice(0, kSize); if (scheme_ != Scheme::kSeeded) { next_.Fill(draws_.position(0), keys_); step_.Fill(draws_.position(1), keys_); } return keys_.size(); }
+  size_t Start(KeyBatch keys) {
+    keys_ = keys.Slice(0, kSize);
+    if (scheme_ != Scheme::kSeeded) {
+      next_.Fill(draws_.position(0), keys_);
+      step_.Fill(draws_.position(1), keys_);
+    }
+    return keys_.size();
+  }
 
   // `indices` numbers the `count` keys alive, within the tile.
   HWY_NOINLINE void Round(int j, size_t count, const uint64_t* indices,

@@ -46,14 +46,14 @@ struct Block512 : WordLayout<Block512> {
 
 #if BLOOMLAB_HAS_LINE_PERMUTE
   template <class Draws, class V = typename Draws::Value>
-static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets, const Draws& draws, int k, bool* found) {
-    
+  static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets,
+                                const Draws& draws, int k, bool* found) {
     V missing = Splat<V>(0);
     for (int g = 0; g * kDrawsPerPlane < k; ++g) {
       const V used = Splat<V>(~uint64_t{0} >> (64 - 8 * InPlane(g, k)));
       missing =
-          missing | (used & MissingInLines(words, offsets,
-                                           Above<3>(draws, g), draws.Plane(g)));
+          missing | (used & MissingInLines(words, offsets, Above<3>(draws, g),
+                                           draws.Plane(g)));
     }
     StoreFound(missing, found);
   }

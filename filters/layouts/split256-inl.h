@@ -46,6 +46,45 @@ struct Split256 : SplitLayout<Split256, uint32_t> {
     }
   }
 
+#if BLOOMLAB_HAS_LINE_PERMUTE
+  template <class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets,
+                                const Draws& draws, int /*k*/, bool* found) {
+    const V bits = Plane(draws);
+    // The block is either half of its line: 32 bytes on for 4 words.
+    const V half =
+        (LoadLanes<V>(offsets) & Splat<V>(4)) * Splat<V>(0x0808080808080808);
+    const V bytes = (Shr<3>(bits) & Splat<V>(0x0303030303030303)) |
+                    Splat<V>(0x1c1814100c080400) | half;
+    StoreFound(MissingInLines<~uint64_t{7}>(words, offsets, bytes, bits),
+               found);
+  }
+
+  // The eight draws of each key, in the low 5 bits of a byte each.
+  template <class Draws, class V = typename Draws::Value>
+  static HWY_INLINE V Plane(const Draws& draws) {
+    if constexpr (Draws::kHasHash) {
+      const hn::RepartitionToNarrow<D64> d32;
+      const V twice = BLOOMLAB_BY_PART(
+          V, BitCast(D64(), hn::DupEven(BitCast(d32, Part(draws.Hash(), p)))));
+      // Draws j and j + 4, in the top bits of bytes 3 and 7.
+      const auto pair = [&](int j) HWY_ATTR {
+        const auto salts =
+            BitCast(d32, Splat<V64>(uint64_t{kSalts[j + 4]} << 32 | kSalts[j]));
+        return BLOOMLAB_BY_PART(
+            V, BitCast(D64(), BitCast(d32, Part(twice, p)) * salts));
+      };
+      const auto byte = [](int j) HWY_ATTR {
+        return Splat<V>(uint64_t{0x1f0000001f} << 8 * j);
+      };
+      return (Shr<27>(pair(0)) & byte(0)) | (Shr<19>(pair(1)) & byte(1)) |
+             (Shr<11>(pair(2)) & byte(2)) | (Shr<3>(pair(3)) & byte(3));
+    } else {
+      return draws.Plane(0);
+    }
+  }
+#endif
+
  private:
   // From the Parquet specification.
   alignas(32) static constexpr uint32_t kSalts[kWords] = {

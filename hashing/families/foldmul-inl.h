@@ -1,5 +1,5 @@
 // bloomlab's own hash, for when XXH3 is the larger part of a lookup: one key at
-// a time, strings, and CPUs without AVX-512. It is the two halves of a 128-bit
+// a time, and strings. It is the two halves of a 128-bit
 // product XORed together, as in wyhash, and then one more multiplication.
 //
 // The fold alone, which is what Boost.Bloom does to integers, leaves strided
@@ -7,7 +7,8 @@
 // passes every key shape. It is made for filters: its lowest bits do not
 // avalanche fully, and it does not resist an attacker.
 
-#if defined(BLOOMLAB_HASHING_FAMILIES_FOLDMUL_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#if defined(BLOOMLAB_HASHING_FAMILIES_FOLDMUL_INL_H_) == \
+    defined(HWY_TARGET_TOGGLE)
 #ifdef BLOOMLAB_HASHING_FAMILIES_FOLDMUL_INL_H_
 #undef BLOOMLAB_HASHING_FAMILIES_FOLDMUL_INL_H_
 #else
@@ -26,41 +27,49 @@ namespace bloomlab::HWY_NAMESPACE {
 
 class FoldMul {
  public:
-  static constexpr uint32_t kLengthClasses[] = {16, 32, 48, 64, 80, 96};
+  static constexpr uint32_t kLengthClasses[] = {3, 7, 16, 32, 48, 64, 80};
   static constexpr HashTraits kTraits = {
       .name = "foldmul",
-      .summary = "a folded 128-bit product and one multiplication; the cheapest sound hash",
+      .summary =
+          "a folded 128-bit product and one multiplication; the cheapest sound "
+          "hash",
       .length_classes = kLengthClasses};
 
-  explicit FoldMul(uint64_t seed) : left_(DeriveSeed(seed, 0)), right_(DeriveSeed(seed, 1)) {}
+  explicit FoldMul(uint64_t seed)
+      : left_(DeriveSeed(seed, 0)), right_(DeriveSeed(seed, 1)) {}
 
   uint64_t operator()(std::string_view key) const {
     const char* bytes = key.data();
     const size_t size = key.size();
+    const auto word = [bytes](size_t at) { return Read<uint64_t>(bytes + at); };
     uint64_t state = right_;
-    Pair last = {};
     if (size > 16) {
-      for (size_t i = 0; i + 16 < size; i += 16) state = Absorb(state, ReadPair(bytes + i));
-      last = ReadPair(bytes + size - 16);
-    } else if (HWY_LIKELY(size >= 4)) {
-      last = ReadFourTo16(bytes, size);
+      for (size_t i = 0; i + 16 < size; i += 16)
+        state = Absorb(state, word(i), word(i + 8));
+      state = Absorb(state, word(size - 16), word(size - 8));
+    } else if (size >= 8) {
+      state = Absorb(state, word(0), word(size - 8));
+    } else if (size >= 4) {
+      state = Absorb(state, Read<uint32_t>(bytes),
+                     Read<uint32_t>(bytes + size - 4));
     } else {
-      last.first = ReadShort(bytes, size);
+      state = Absorb(state, ReadShort(bytes, size), 0);
     }
-    return (Absorb(state, last) + size) * kFinal;
+    return (state + size) * kFinal;
   }
 
   template <Lanes V>
     requires(OneLane<V> || kLanes == 8)
   HWY_INLINE V operator()(V key) const {
-    return MulFold(key ^ Splat<V>(left_), Splat<V>(0x9e3779b97f4a7c15)) * Splat<V>(kFinal);
+    return MulFold(key ^ Splat<V>(left_), Splat<V>(0x9e3779b97f4a7c15)) *
+           Splat<V>(kFinal);
   }
 
  private:
   static constexpr uint64_t kFinal = 0x9fb21c651e98df25;
 
-  uint64_t Absorb(uint64_t state, Pair words) const {
-    return MulFold(words.first ^ left_, words.second ^ state);
+  uint64_t Absorb(uint64_t state, uint64_t a, uint64_t b) const {
+    return MulFold(a ^ left_, b ^ state);
   }
 
   uint64_t left_;

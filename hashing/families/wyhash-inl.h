@@ -35,8 +35,12 @@ class Wyhash {
                     Read<uint64_t>(bytes + size - 8), Absorb(key), size);
     }
     if (size >= 4) {
-      const Pair words = ReadFourTo16(bytes, size);
-      return Finish(words.first, words.second, start_, size);
+      const auto pair = [bytes](size_t high, size_t low) {
+        return Read<uint32_t>(bytes + high) << 32 | Read<uint32_t>(bytes + low);
+      };
+      const size_t step = size / 8 * 4;
+      return Finish(pair(0, step), pair(size - 4, size - 4 - step), start_,
+                    size);
     }
     uint64_t few = 0;
     if (size > 0) {
@@ -64,7 +68,7 @@ class Wyhash {
       const char* bytes = key.data();
       key.remove_prefix(16);
       return MulFold(Read<uint64_t>(bytes) ^ secret,
-                  Read<uint64_t>(bytes + 8) ^ state);
+                     Read<uint64_t>(bytes + 8) ^ state);
     };
     uint64_t states[] = {start_, start_, start_};
     while (key.size() > 48) {
@@ -80,7 +84,7 @@ class Wyhash {
     const V secret = Splat<V>(kSecret[1]);
     const Product<V> product = MulWide(a ^ secret, b ^ Splat<V>(state));
     return MulFold(product.low ^ Splat<V>(kSecret[0] ^ size),
-                product.high ^ secret);
+                   product.high ^ secret);
   }
 
   uint64_t start_;

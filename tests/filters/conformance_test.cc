@@ -130,8 +130,11 @@ class Conformance : public testing::TestWithParam<const Layout*> {
 
   // One strategy for each way in which the kernels get their draws.
   static std::vector<Strategy> EachSource() {
-    return {*FindStrategy("xxh3"), *FindStrategy("xxh64"),
-            *FindStrategy("xxh3", "seeded"), *FindStrategy("xxh3", "enhanced"),
+    return {*FindStrategy("xxh3"),
+            *FindStrategy("foldmul"),
+            *FindStrategy("xxh64"),
+            *FindStrategy("xxh3", "seeded"),
+            *FindStrategy("xxh3", "enhanced"),
             *FindStrategy("division")};
   }
 };

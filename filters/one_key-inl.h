@@ -1,0 +1,65 @@
+// One key under `remix`, from its hash, in any layout: the whole of the typed
+// filter, and Filter's short cut around the set-up of a batch.
+
+#if defined(BLOOMLAB_FILTERS_ONE_KEY_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef BLOOMLAB_FILTERS_ONE_KEY_INL_H_
+#undef BLOOMLAB_FILTERS_ONE_KEY_INL_H_
+#else
+#define BLOOMLAB_FILTERS_ONE_KEY_INL_H_
+#endif
+
+#include "bloomlab/filters/layout.h"
+#include "bloomlab/hashing/draws.h"
+#include "bloomlab/hashing/remix-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bloomlab::HWY_NAMESPACE {
+
+template <class Layout>
+class OneKey {
+ public:
+  static HWY_INLINE void Insert(DrawRanges ranges, uint64_t hash,
+                                uint64_t* words) {
+    const Remix<uint64_t> draws = {hash};
+    if constexpr (kBlockWords != 0) {
+      Layout::InsertOne(words + draws.Block(ranges.blocks) * kBlockWords, draws,
+                        ranges.k);
+    } else {
+      for (int j = 0; j < ranges.k; ++j) {
+        const uint64_t bit = Bit(draws, j, ranges.positions);
+        words[bit / 64] |= OneHot(bit);
+      }
+    }
+  }
+
+  static HWY_INLINE bool Lookup(DrawRanges ranges, uint64_t hash,
+                                const uint64_t* words) {
+    const Remix<uint64_t> draws = {hash};
+    if constexpr (kBlockWords != 0) {
+      return Layout::LookupOne(words + draws.Block(ranges.blocks) * kBlockWords,
+                               draws, ranges.k);
+    } else {
+      // Four probes to a branch: seldom are all set for an absent key, so it is
+      // predicted, whereas a branch on each would be a coin toss.
+      uint64_t all_set = 1;
+      for (int j = 0; j < ranges.k; ++j) {
+        const uint64_t bit = Bit(draws, j, ranges.positions);
+        all_set &= words[bit / 64] >> (bit % 64);
+        if (j % 4 == 3 && j + 1 < ranges.k && all_set == 0) return false;
+      }
+      return all_set != 0;
+    }
+  }
+
+ private:
+  static constexpr int kBlockWords = Layout::kTraits.block_bits / 64;
+
+  static HWY_INLINE uint64_t Bit(Remix<uint64_t> draws, int j, uint64_t range) {
+    return Layout::FirstBit(j, range) + draws.Draw(j, range);
+  }
+};
+
+}  // namespace bloomlab::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // BLOOMLAB_FILTERS_ONE_KEY_INL_H_
