@@ -11,10 +11,10 @@ HWY_BEFORE_NAMESPACE();
 namespace bloomlab {
 namespace {
 
-template <class Layout, int kK>
+template <class Layout, int kK, class Family>
 class TypedContender final : public Contender {
  public:
-  using Typed = TypedFilter<Layout, kK>;
+  using Typed = TypedFilter<Layout, kK, Family>;
 
   static absl::StatusOr<std::unique_ptr<Contender>> Create(uint64_t num_bits) {
     BLOOMLAB_ASSIGN_OR_RETURN(Typed filter,
@@ -55,7 +55,10 @@ class TypedContender final : public Contender {
 
 template <class Layout, int kK>
 void Add(std::vector<Entrant>& entrants) {
-  entrants.push_back({TypedContender<Layout, kK>::Create, {Api::kSingle}});
+  entrants.push_back(
+      {TypedContender<Layout, kK, typed::Xxh3>::Create, {Api::kSingle}});
+  entrants.push_back(
+      {TypedContender<Layout, kK, typed::FoldMul>::Create, {Api::kSingle}});
 }
 
 }  // namespace
