@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -10,8 +11,6 @@
 
 namespace bloomlab {
 namespace {
-
-using std::string_view_literals::operator""sv;
 
 struct Signature {
   std::string_view bytes;
@@ -45,25 +44,30 @@ bool HasTableSuffix(const std::string& name) {
          lower.ends_with(".tsv") || lower.ends_with(".tsv.gz");
 }
 
-// Whether the first lines all hold the same number of some separator.
+int CountOutsideQuotes(const std::string& line, char separator) {
+  int count = 0;
+  bool quoted = false;
+  for (const char c : line) {
+    quoted ^= c == '"';
+    count += !quoted && c == separator;
+  }
+  return count;
+}
+
+// Whether nine in ten of the first lines hold the same number of a separator.
 bool HasColumns(std::string_view head) {
   constexpr size_t kFewestLines = 3;
   constexpr size_t kBytesLookedAt = 8192;
-  std::vector<std::string> lines =
+  const std::vector<std::string> lines =
       absl::StrSplit(std::string(head.substr(0, kBytesLookedAt)),
-                     absl::ByAnyChar("\r\n"), absl::SkipEmpty());
+                     absl::ByAnyChar("\r\n"), absl::SkipWhitespace());
   if (lines.size() < kFewestLines) return false;
-  if (head.size() > kBytesLookedAt) lines.pop_back();  // It may be cut.
-  for (const char separator : "\t,;"sv) {
-    const auto count = [separator](const std::string& line) {
-      return std::count(line.begin(), line.end(), separator);
-    };
-    const auto columns = count(lines.front());
-    const auto agrees = [&](const auto& line) {
-      return count(line) == columns;
-    };
-    if (columns > 0 && std::all_of(lines.begin(), lines.end(), agrees)) {
-      return true;
+  for (const char separator : {'\t', ',', ';'}) {
+    std::map<int, size_t> lines_with;
+    for (const std::string& line : lines) {
+      const int count = CountOutsideQuotes(line, separator);
+      if (count > 0 && 10 * ++lines_with[count] >= 9 * lines.size())
+        return true;
     }
   }
   return false;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "bloomlab/bench/fingerprint_set.h"
 #include "bloomlab/hashing/hash.h"
@@ -34,6 +35,10 @@ void Fingerprint(KeyBatch keys, std::vector<uint64_t>& fingerprints) {
   }
 }
 
+bool IsPadded(std::string_view key) {
+  return absl::ascii_isblank(key.front()) || absl::ascii_isblank(key.back());
+}
+
 std::string ShowFirst(KeyBatch keys) {
   return keys.has_strings() ? QuoteKey(keys.strings().front())
                             : std::to_string(keys.integers().front());
@@ -43,11 +48,16 @@ std::string ShowFirst(KeyBatch keys) {
 
 std::string KeySummary::ToString() const {
   const uint64_t duplicates = num_read - num_distinct;
-  return absl::StrFormat(
+  std::string text = absl::StrFormat(
       "%s: %d distinct %s key%s, %d duplicate%s; the first is %s", name,
       num_distinct, has_strings ? "text" : "integer",
       num_distinct == 1 ? "" : "s", duplicates, duplicates == 1 ? "" : "s",
       first_key);
+  if (num_padded > 0) {
+    absl::StrAppendFormat(&text, "; %d with spaces at an end, which count",
+                          num_padded);
+  }
+  return text;
 }
 
 absl::StatusOr<KeySummary> CountKeys(KeyReader& reader,
@@ -69,6 +79,7 @@ absl::StatusOr<KeySummary> CountKeys(KeyReader& reader,
       if (!seen.Insert(fingerprints[i])) continue;
       ++summary.num_distinct;
       summary.checksum += fingerprints[i];
+      summary.num_padded += keys.has_strings() && IsPadded(keys.strings()[i]);
       if (!visit) continue;
       visit(fingerprints[i], keys.has_strings() ? keys.strings()[i]
                                                 : BytesOf(keys.integers()[i]));

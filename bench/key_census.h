@@ -25,7 +25,8 @@ struct KeySummary {
   bool has_strings = true;
   uint64_t num_read = 0;  // Duplicates included.
   uint64_t num_distinct = 0;
-  std::string first_key;  // Fit to print.
+  uint64_t num_padded = 0;  // Distinct keys with a space or tab at either end.
+  std::string first_key;    // Fit to print.
   // Of the set of keys: their order, repeats and line ends do not change it.
   uint64_t checksum = 0;
 

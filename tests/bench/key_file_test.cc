@@ -132,7 +132,7 @@ TEST_F(KeyFileTest, NamesTheLineOfABadInteger) {
 }
 
 TEST_F(KeyFileTest, RefusesWhatItWouldMisread) {
-  const std::string table = "id,url\n1,a\n2,b\n";
+  const std::string table = "id,url\n1,\"a,c\"\n2,b\n";
   ExpectRefused(table, {}, "--column");
   EXPECT_EQ(Read(table, KeyType::kText).size(), 3);
   ExpectRefused("PAR1\x15\x04", {}, "Parquet");
@@ -166,6 +166,13 @@ TEST_F(KeyFileTest, SampleAndChecksumDependOnTheSetAlone) {
   EXPECT_EQ(Get(*messy, 3, 0, 5000), Get(*clean, 3, 0, 5000));
   EXPECT_NE(Sample(Numbers(5001))->summary().checksum,
             clean->summary().checksum);
+}
+
+TEST_F(KeyFileTest, SummaryShowsWhatWasRead) {
+  const std::string text = Sample("a\tb\nc \nc\nc\n")->summary().ToString();
+  EXPECT_EQ(text.substr(text.find(": ")),
+            ": 3 distinct text keys, 1 duplicate; the first is \"a\\tb\"; "
+            "1 with spaces at an end, which count");
 }
 
 TEST_F(KeyFileTest, EachSeedListsEveryKeyOnce) {
