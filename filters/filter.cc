@@ -37,6 +37,18 @@ void ForEachViews(std::span<const std::string> keys, const Use& use) {
   }
 }
 
+// A batch kernel takes 30 ns to start and drain. So for a few keys under
+// `remix` this calls use(index, hash) for each, and returns true.
+template <class Use>
+bool ForFewHashes(const Draws& draws, KeyBatch keys, const Use& use) {
+  std::array<uint64_t, 7> hashes;
+  if (keys.size() > hashes.size() || draws.strategy().scheme != Scheme::kRemix)
+    return false;
+  draws.hash()(keys, hashes.data());
+  for (size_t i = 0; i < keys.size(); ++i) use(i, hashes[i]);
+  return true;
+}
+
 absl::Status CheckTakesHashes(const Strategy& strategy) {
   if (strategy.scheme == Scheme::kRemix && strategy.hash_bits == 64)
     return absl::OkStatus();
@@ -106,17 +118,18 @@ absl::StatusOr<Filter> Filter::Clone() const {
   return Filter(*layout_, geometry_, draws_, std::move(bits));
 }
 
-void Filter::Insert(uint64_t key) { InsertOne(std::span(&key, 1)); }
-void Filter::Insert(std::string_view key) { InsertOne(std::span(&key, 1)); }
-
-inline void Filter::InsertOne(KeyBatch key) {
-  if (strategy().scheme != Scheme::kRemix) return Insert(key);
-  uint64_t hash = 0;
-  draws_.hash()(key, &hash);
-  kernels_->insert_hash(draws_, hash, mutable_words().data());
+void Filter::Insert(uint64_t key) { Insert(KeyBatch(std::span(&key, 1))); }
+void Filter::Insert(std::string_view key) {
+  Insert(KeyBatch(std::span(&key, 1)));
 }
 
-void Filter::Insert(KeyBatch keys) { InsertParallel(keys, 1); }
+void Filter::Insert(KeyBatch keys) {
+  const bool few =
+      ForFewHashes(draws_, keys, [this](size_t /*key*/, uint64_t hash) {
+        kernels_->insert_hash(draws_, hash, mutable_words().data());
+      });
+  if (!few) InsertParallel(keys, 1);
+}
 
 void Filter::Insert(std::span<const std::string> keys) {
   ForEachViews(keys, [this](KeyBatch views, size_t) { Insert(views); });
@@ -127,21 +140,23 @@ void Filter::InsertParallel(KeyBatch keys, int num_threads) {
 }
 
 bool Filter::MayContain(uint64_t key) const {
-  return MayContainOne(std::span(&key, 1));
-}
-bool Filter::MayContain(std::string_view key) const {
-  return MayContainOne(std::span(&key, 1));
+  bool found = false;
+  MayContain(std::span(&key, 1), &found);
+  return found;
 }
 
-inline bool Filter::MayContainOne(KeyBatch key) const {
-  if (strategy().scheme != Scheme::kRemix) return CountMayContain(key) != 0;
-  uint64_t hash = 0;
-  draws_.hash()(key, &hash);
-  return kernels_->lookup_hash(draws_, hash, words().data());
+bool Filter::MayContain(std::string_view key) const {
+  bool found = false;
+  MayContain(std::span(&key, 1), &found);
+  return found;
 }
 
 void Filter::MayContain(KeyBatch keys, bool* found) const {
-  kernels_->lookup(draws_, keys, words().data(), found);
+  const bool few =
+      ForFewHashes(draws_, keys, [this, found](size_t key, uint64_t hash) {
+        found[key] = kernels_->lookup_hash(draws_, hash, words().data());
+      });
+  if (!few) kernels_->lookup(draws_, keys, words().data(), found);
 }
 
 void Filter::MayContain(std::span<const std::string> keys, bool* found) const {

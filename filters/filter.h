@@ -120,9 +120,6 @@ class Filter {
   Filter(const Layout& layout, const Geometry& geometry, Draws draws,
          BitArray bits);
 
-  void InsertOne(KeyBatch key);
-  bool MayContainOne(KeyBatch key) const;
-
   const Layout* layout_;
   Geometry geometry_;
   Draws draws_;

@@ -42,6 +42,27 @@ HWY_INLINE void PrefetchKeys(KeyBatch keys, size_t first) {
   for (size_t i = 0; i < kCount; i += 8) hwy::Prefetch(ahead + i);
 }
 
+// Where the blocks of some keys begin, in words. With kPrefetch, reading one
+// also prefetches the block of a later key: spread among the probes like this,
+// prefetches never queue up and stall the loop.
+template <bool kPrefetch>
+struct BlockOffsets {
+  const uint64_t* offsets;
+  const uint64_t* later_offsets = nullptr;
+  const uint64_t* words = nullptr;
+
+  HWY_INLINE uint64_t operator[](size_t i) const {
+    if constexpr (kPrefetch) hwy::Prefetch(words + later_offsets[i]);
+    return offsets[i];
+  }
+
+  template <Vector V>
+  HWY_INLINE V All() const {
+    if constexpr (kPrefetch) PrefetchWords<kWidth<V>>(words, later_offsets);
+    return LoadLanes<V>(offsets);
+  }
+};
+
 // The V whose lane i is lane i of load(i, p), where p is the part that it is
 // in.
 template <Vector V, class D, class Load>
@@ -100,11 +121,11 @@ HWY_INLINE void StoreFound(V missing, bool* found) {
 // i is for the line at word offsets[i] & kOffsetMask: the bytes of `bytes` name
 // bytes of that line in their low 6 bits, and those of `bits` a bit of each in
 // their low 3. Returns a nonzero byte for each bit that is not set.
-template <uint64_t kOffsetMask = ~uint64_t{0}, Vector V>
-HWY_INLINE V MissingInLines(const uint64_t* words, const uint64_t* offsets,
-                            V bytes, V bits) {
+template <uint64_t kOffsetMask = ~uint64_t{0}, class Offsets, Vector V>
+HWY_INLINE V MissingInLines(const uint64_t* words, Offsets offsets, V bytes,
+                            V bits) {
   // Or the compiler would spill the lines, to spare a second call their loads.
-  asm volatile("" : "+r"(offsets));
+  asm volatile("" : "+r"(offsets.offsets));
   const hn::Repartition<uint8_t, D64> d8;
   // Made directly, since IndicesFromVec would want the upper 2 bits cleared.
   using Indices = decltype(hn::IndicesFromVec(d8, hn::Zero(d8)));

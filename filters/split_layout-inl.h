@@ -47,16 +47,16 @@ struct SplitLayout {
     return hn::AllTrue(D(), missing == hn::Zero(D()));
   }
 
-  template <class Draws, class V = typename Draws::Value>
-  static HWY_INLINE void Insert(uint64_t* words, const uint64_t* offsets,
+  template <class Offsets, class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Insert(uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k) {
     ForEachKey<V>(k, [&](size_t lane, int known_k) HWY_ATTR {
       InsertOne(words + offsets[lane], draws.Key(lane), known_k);
     });
   }
 
-  template <class Draws, class V = typename Draws::Value>
-  static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets,
+  template <class Offsets, class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k, bool* found) {
     ForEachKey<V>(k, [&](size_t lane, int known_k) HWY_ATTR {
       found[lane] = LookupOne(words + offsets[lane], draws.Key(lane), known_k);

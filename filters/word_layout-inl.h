@@ -56,13 +56,14 @@ struct WordLayout {
 
   // Masks are made in vectors but ORed in one by one: a scatter would lose bits
   // whenever two keys share a word.
-  template <class Draws, class V = typename Draws::Value>
-  static HWY_INLINE void Insert(uint64_t* words, const uint64_t* offsets,
+  template <class Offsets, class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Insert(uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k) {
+    const V blocks = offsets.template All<V>();
     Layout::ForEachWord(draws, k, [&](V word, V mask) HWY_ATTR {
       HWY_ALIGN uint64_t indices[kWidth<V>];
       HWY_ALIGN uint64_t masks[kWidth<V>];
-      StoreLanes(LoadLanes<V>(offsets) + word, indices);
+      StoreLanes(blocks + word, indices);
       StoreLanes(mask, masks);
       KeepInMemory(indices);
       KeepInMemory(masks);
@@ -72,13 +73,14 @@ struct WordLayout {
     });
   }
 
-  template <class Draws, class V = typename Draws::Value>
-  static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets,
+  template <class Offsets, class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k, bool* found) {
+    const V blocks = offsets.template All<V>();
     V missing = Splat<V>(0);
     Layout::ForEachWord(draws, k, [&](V word, V mask) HWY_ATTR {
       HWY_ALIGN uint64_t indices[kWidth<V>];
-      StoreLanes(LoadLanes<V>(offsets) + word, indices);
+      StoreLanes(blocks + word, indices);
       KeepInMemory(indices);
       missing = missing | Missing(GatherWords<V>(words, indices), mask);
     });

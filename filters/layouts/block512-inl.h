@@ -45,8 +45,8 @@ struct Block512 : WordLayout<Block512> {
   }
 
 #if BLOOMLAB_HAS_LINE_PERMUTE
-  template <class Draws, class V = typename Draws::Value>
-  static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets,
+  template <class Offsets, class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k, bool* found) {
     V missing = Splat<V>(0);
     for (int g = 0; g * kDrawsPerPlane < k; ++g) {

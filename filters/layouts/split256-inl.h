@@ -47,13 +47,13 @@ struct Split256 : SplitLayout<Split256, uint32_t> {
   }
 
 #if BLOOMLAB_HAS_LINE_PERMUTE
-  template <class Draws, class V = typename Draws::Value>
-  static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets,
+  template <class Offsets, class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int /*k*/, bool* found) {
     const V bits = Plane(draws);
     // The block is either half of its line: 32 bytes on for 4 words.
-    const V half =
-        (LoadLanes<V>(offsets) & Splat<V>(4)) * Splat<V>(0x0808080808080808);
+    const V half = (LoadLanes<V>(offsets.offsets) & Splat<V>(4)) *
+                   Splat<V>(0x0808080808080808);
     const V bytes = (Shr<3>(bits) & Splat<V>(0x0303030303030303)) |
                     Splat<V>(0x1c1814100c080400) | half;
     StoreFound(MissingInLines<~uint64_t{7}>(words, offsets, bytes, bits),

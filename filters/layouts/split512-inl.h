@@ -37,8 +37,8 @@ struct Split512 : SplitLayout<Split512, uint64_t> {
   }
 
 #if BLOOMLAB_HAS_LINE_PERMUTE
-  template <class Draws, class V = typename Draws::Value>
-  static HWY_INLINE void Lookup(const uint64_t* words, const uint64_t* offsets,
+  template <class Offsets, class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k, bool* found) {
     const auto missing_of = [&](int g) HWY_ATTR {
       const V plane = draws.Plane(g);

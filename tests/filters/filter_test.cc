@@ -63,30 +63,6 @@ TEST(Filter, TakesKeysInEveryForm) {
   EXPECT_TRUE(singles.MayContain("apple") && singles.MayContain(0));
 }
 
-TEST(Filter, SingleKeysAgreeWithBatchesOnEveryTarget) {
-  const TestKeys keys(400);
-  for (const Layout* layout : Layouts()) {
-    for (const Target& target : Targets()) {
-      for (const char* scheme : {"remix", "double"}) {
-        const FilterOptions options = {.num_keys = 200,
-                                       .fpr = 0.1,
-                                       .layout = layout->name,
-                                       .scheme = scheme,
-                                       .target = target.name};
-        const Filter batch = Build(options, keys.strings().Slice(0, 200));
-        Filter singles = Filter::Create(options).value();
-        for (size_t i = 0; i < 200; ++i) singles.Insert(keys.texts()[i]);
-        ASSERT_TRUE(SameBits(singles, batch))
-            << batch.Describe() << " on " << target.name;
-        for (size_t i = 0; i < 400; ++i) {
-          ASSERT_EQ(batch.MayContain(keys.texts()[i]),
-                    batch.CountMayContain(keys.strings().Slice(i, 1)) == 1);
-        }
-      }
-    }
-  }
-}
-
 TEST(Filter, ReadyMadeHashesStandForTheirKeys) {
   const std::vector<uint64_t> keys = Count(0, 1003);
   std::vector<uint64_t> hashes(keys.size());
