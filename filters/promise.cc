@@ -71,7 +71,7 @@ double FloorOfPairs(const Geometry& geometry, uint64_t num_keys,
 
   // The pairs whose bits cover the query's, each weighted by the chance that
   // other keys set the rest: its own, and three that share every second bit.
-  double covering_pairs = 1 + 3 * std::pow(fill, geometry.k / 2);
+  double covering_pairs = 1 + 3 * std::pow(fill, std::floor(geometry.k / 2.0));
   const double same_lane = 1.0 / geometry.lanes;
   covering_pairs *=
       std::pow(Either(same_lane, std::pow(fill, geometry.draws_per_group())),

@@ -173,7 +173,7 @@ TEST(KnownFault, ATinyFilterWithALargeK) {
 TEST(KnownFault, IndexSpaceNeverReached) {
   std::vector<std::string> words;
   for (int i = 0; i < 10'000; ++i) words.push_back("word" + std::to_string(i));
-  const auto estimate = [&](FilterOptions options) {
+  const auto estimate = [&](const FilterOptions& options) {
     Filter filter = *Filter::Create(options);
     filter.Insert(words);
     return filter.EstimatedCount();
