@@ -98,13 +98,11 @@ class Reader {
     });
   }
 
-  // Brings the filter back into the caches, unless none could hold it. The last
-  // level takes a line in only after it has been asked for many times.
+  // Cut short where the hash is so slow that a miss would not matter.
   void WarmUp() {
-    const uint64_t num_lines = contender_.identity().num_bits / 512;
-    if (num_lines > (1 << 20)) return;
+    const uint64_t num_keys = NumWarmUpKeys(contender_.identity().num_bits);
     const auto end = Clock::now() + std::chrono::milliseconds(15);
-    for (uint64_t done = 0; done < 24 * num_lines && Clock::now() < end;
+    for (uint64_t done = 0; done < num_keys && Clock::now() < end;
          done += window_keys()) {
       contender_.Lookup(windows_.Next(), Api::kBatch, found_.get());
     }

@@ -11,6 +11,7 @@
 #include "absl/strings/escaping.h"
 #include "bloomlab/bench/filter_cases.h"
 #include "bloomlab/bench/machine.h"
+#include "bloomlab/bench/read_floor.h"
 #include "bloomlab/bench/workload.h"
 #include "bloomlab/hashing/status.h"
 
@@ -55,6 +56,14 @@ std::span<const Entry> FirstGroup(std::span<const Entry> entries) {
     }
   }
   return entries;
+}
+
+// The filter's size to two binary digits, between one that any cache holds and
+// one that none does.
+uint64_t ReadBits(const Timing& row) {
+  const auto bits = std::clamp<uint64_t>(row.filter.num_bits, 1 << 17, 1 << 30);
+  const uint64_t unit = std::bit_floor(bits) / 2;
+  return (bits + unit / 2) / unit * unit;
 }
 
 std::string BenchmarkName(const Timing& row) {
@@ -139,8 +148,19 @@ class Group {
         rows.push_back(&row);
       }
     }
+    std::map<uint64_t, size_t> reads;  // Their cases, by size.
+    for (const Timing* row : rows) {
+      if (reads.try_emplace(ReadBits(*row), cases.size()).second) {
+        BLOOMLAB_ASSIGN_OR_RETURN(
+            cases.emplace_back(),
+            RandomReads(ReadBits(*row), /*prefetch=*/true, options_.effort));
+      }
+    }
     BLOOMLAB_ASSIGN_OR_RETURN(const auto speeds, timer_.Run(cases));
-    for (size_t i = 0; i < rows.size(); ++i) rows[i]->speed = speeds[i];
+    for (size_t i = 0; i < rows.size(); ++i) {
+      rows[i]->speed = speeds[i];
+      rows[i]->read_ns = speeds[reads[ReadBits(*rows[i])]].ns_per_key;
+    }
     return absl::OkStatus();
   }
 

@@ -72,6 +72,9 @@ struct Timing {
   uint64_t num_keys;
   Speed speed;
   MeasuredFpr fpr;
+  // How busy the caches were meanwhile: the time of a random read from an array
+  // of about the filter's size.
+  double read_ns = 0;
   size_t entry = 0;  // Its index in TimeEntries.
 };
 

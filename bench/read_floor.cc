@@ -1,6 +1,7 @@
 #include "bloomlab/bench/read_floor.h"
 
 #include <algorithm>
+#include <memory>
 #include <span>
 
 #include "benchmark/benchmark.h"
@@ -32,23 +33,39 @@ Lap ReadWords(std::span<const uint64_t> words, std::span<const uint64_t> keys) {
 
 }  // namespace
 
+absl::StatusOr<TimedCase> RandomReads(uint64_t num_bits, bool prefetch,
+                                      const TimingEffort& effort) {
+  BLOOMLAB_ASSIGN_OR_RETURN(BitArray array, BitArray::Create(num_bits));
+  const auto bits = std::make_shared<BitArray>(std::move(array));
+  std::fill(bits->words().begin(), bits->words().end(), 1);
+  const auto workload =
+      std::make_shared<Workload>(KeyGenerators().front(), 0, 1, num_bits);
+  const std::span<const uint64_t> keys = workload->queries(0).keys.integers();
+  const auto read = prefetch ? ReadWords<96> : ReadWords<0>;
+  const auto lap = [bits, workload, keys, read] {
+    return read(bits->words(), keys);
+  };
+  const auto warm_up = [lap, num_bits] {
+    for (uint64_t done = 0; done < NumWarmUpKeys(num_bits);) {
+      done += lap().num_keys;
+    }
+  };
+  return TimedCase{
+      .name = absl::StrFormat("reads/%s/m:%d",
+                              prefetch ? "prefetched" : "plain", num_bits),
+      .lap = lap,
+      .warm_up = warm_up,
+      .effort = effort};
+}
+
 absl::StatusOr<double> TimeReadFloor(uint64_t num_bits,
                                      const TimingEffort& effort, Timer& timer) {
-  BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits, BitArray::Create(num_bits));
-  const std::span<uint64_t> words = bits.words();
-  std::fill(words.begin(), words.end(), 1);
-  Workload workload(KeyGenerators().front(), 0, 1, num_bits);
-  const std::span<const uint64_t> keys = workload.queries(0).keys.integers();
-
-  const auto timed = [&](const char* name, auto read) {
-    return TimedCase{.name = absl::StrFormat("floor/%s/m:%d", name, num_bits),
-                     .lap = [=] { return read(words, keys); },
-                     .warm_up = [=] { read(words, keys); },
-                     .effort = effort};
-  };
-  BLOOMLAB_ASSIGN_OR_RETURN(const std::vector<Speed> speeds,
-                            timer.Run({timed("plain", ReadWords<0>),
-                                       timed("prefetched", ReadWords<96>)}));
+  std::vector<TimedCase> cases;
+  for (const bool prefetch : {false, true}) {
+    BLOOMLAB_ASSIGN_OR_RETURN(cases.emplace_back(),
+                              RandomReads(num_bits, prefetch, effort));
+  }
+  BLOOMLAB_ASSIGN_OR_RETURN(const std::vector<Speed> speeds, timer.Run(cases));
   return std::min(speeds[0].ns_per_key, speeds[1].ns_per_key);
 }
 

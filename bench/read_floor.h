@@ -1,4 +1,5 @@
-// The least that any filter's lookup can cost on this hardware.
+// One random read a key: the least that any filter's lookup can cost on this
+// hardware, and a measure of how busy its caches and memory are.
 
 #ifndef BLOOMLAB_BENCH_READ_FLOOR_H_
 #define BLOOMLAB_BENCH_READ_FLOOR_H_
@@ -10,9 +11,12 @@
 
 namespace bloomlab {
 
-// Nanoseconds for each of a stream of random keys to select, with no hashing,
-// and read one word of an array of this size; prefetched, if that is faster.
-// Requires a size from 64 bits to 32 GiB.
+// Each of a stream of random keys selects, with no hashing, and reads one word
+// of an array of its own. Requires a size from 1 bit to 32 GiB.
+absl::StatusOr<TimedCase> RandomReads(uint64_t num_bits, bool prefetch,
+                                      const TimingEffort& effort);
+
+// Nanoseconds a key for such reads, prefetched if that is faster.
 absl::StatusOr<double> TimeReadFloor(uint64_t num_bits,
                                      const TimingEffort& effort, Timer& timer);
 

@@ -11,13 +11,13 @@ constexpr double kRisk = 0.005;
 // How much runs of one build differ although their repetitions agree: by the
 // pages that they were given, and by their neighbours' use of shared caches.
 constexpr double kRunDeviation = 0.025;
-constexpr double kContendedRunDeviation = 0.15;
+constexpr double kContendedRunDeviation = 0.06;
 
 // Disturbances only add time, so the way down to the fastest repetition shows
 // how far the median may have been pushed.
-double Deviation(const Speed& speed, bool contended) {
-  return std::hypot(contended ? kContendedRunDeviation : kRunDeviation,
-                    std::log(speed.ns_high / speed.ns_min) / 3);
+double Deviation(const RowTime& time) {
+  return std::hypot(time.contended ? kContendedRunDeviation : kRunDeviation,
+                    std::log(time.ns_high / time.ns_min) / 3);
 }
 
 }  // namespace
@@ -30,12 +30,14 @@ Direction Change::Judge(size_t num_tests, double least_size) const {
   return size > 0 ? Direction::kWorse : Direction::kBetter;
 }
 
-Change TimeChange(const Speed& base, const Speed& next, bool contended) {
+Change TimeChange(const RowTime& base, const RowTime& next) {
   const double drift = std::log(next.yardstick / base.yardstick);
-  // A kernel may feel the machine's slowing more, or less, than the yardstick.
+  // A kernel may feel the machine's slowing more or less than the yardstick
+  // does, and that of the caches so unevenly that it is not corrected for.
+  const double doubt =
+      std::hypot(drift / 2, std::log(next.read_ns / base.read_ns));
   return {std::log(next.ns_per_key / base.ns_per_key) - drift,
-          std::hypot(Deviation(base, contended), Deviation(next, contended),
-                     drift / 2)};
+          std::hypot(Deviation(base), Deviation(next), doubt)};
 }
 
 // The rows of a run share much of their noise, so many together are taken to be

@@ -8,8 +8,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "bloomlab/bench/timing.h"
-
 namespace bloomlab {
 
 enum class Direction : uint8_t { kSame, kWorse, kBetter };
@@ -24,9 +22,18 @@ struct Change {
   Direction Judge(size_t num_tests, double least_size = 0) const;
 };
 
+// Columns of timings.csv.
+struct RowTime {
+  double ns_per_key;
+  double ns_high;
+  double ns_min;
+  double yardstick;
+  double read_ns;
+  bool contended;  // Whether the work depends on what other cores do.
+};
+
 // The logarithm of the ratio of times, less that of the machine's own slowing.
-// `contended` is for work that depends on what other cores do.
-Change TimeChange(const Speed& base, const Speed& next, bool contended);
+Change TimeChange(const RowTime& base, const RowTime& next);
 
 // The mean of such changes, in which the steadier ones weigh more.
 Change OverallTimeChange(const std::vector<Change>& changes);

@@ -37,8 +37,7 @@ struct Reading {
   double fpr;
   double fpr_deviation;
   bool misses_keys = false;
-  std::optional<Speed> speed = {};
-  bool contended = false;
+  std::optional<RowTime> speed = {};
 };
 
 using Numbers = std::map<std::string_view, double>;
@@ -74,23 +73,20 @@ absl::StatusOr<Reading> ReadCell(const CsvTable& table, const CsvRow& row) {
 
 absl::StatusOr<Reading> ReadTiming(const CsvTable& table, const CsvRow& row) {
   BLOOMLAB_ASSIGN_OR_RETURN(
-      Numbers timing, ReadNumbers(table, row,
-                                  {"fpr", "queries", "ns_per_key", "ns_high",
-                                   "ns_min", "yardstick", "m", "threads"}));
+      Numbers timing,
+      ReadNumbers(table, row,
+                  {"fpr", "queries", "ns_per_key", "ns_high", "ns_min",
+                   "yardstick", "read_ns", "m", "threads"}));
   // The noise of the count, and 2% for the few filters that were built.
   const double count = timing["fpr"] * timing["queries"];
   const double deviation = std::hypot(std::sqrt(count + 1), 0.02 * count);
-  Speed speed = {};
-  speed.ns_per_key = timing["ns_per_key"];
-  speed.ns_high = timing["ns_high"];
-  speed.ns_min = timing["ns_min"];
-  speed.yardstick = timing["yardstick"];
-  return Reading{
-      .row = row,
-      .fpr = timing["fpr"],
-      .fpr_deviation = deviation / timing["queries"],
-      .speed = speed,
-      .contended = timing["m"] > kContendedBits || timing["threads"] > 1};
+  const bool contended = timing["m"] > kContendedBits || timing["threads"] > 1;
+  return Reading{.row = row,
+                 .fpr = timing["fpr"],
+                 .fpr_deviation = deviation / timing["queries"],
+                 .speed = RowTime{timing["ns_per_key"], timing["ns_high"],
+                                  timing["ns_min"], timing["yardstick"],
+                                  timing["read_ns"], contended}};
 }
 
 // A table's readings in order, each under its axes.
@@ -169,8 +165,7 @@ void Judge(Pair& pair, size_t num_pairs, double least_time_change) {
   pair.fpr_direction =
       pair.next.misses_keys ? Direction::kWorse : fpr.Judge(num_pairs);
   if (!pair.base.speed) return;
-  pair.time =
-      TimeChange(*pair.base.speed, *pair.next.speed, pair.base.contended);
+  pair.time = TimeChange(*pair.base.speed, *pair.next.speed);
   pair.time_direction = pair.time->Judge(num_pairs, least_time_change);
 }
 

@@ -41,6 +41,7 @@ std::vector<std::pair<const char*, std::string>> Fields(const Timing& row) {
           {"ns_min", Rounded(row.speed.ns_min)},
           {"repetitions", to_string(row.speed.repetitions)},
           {"yardstick", Rounded(row.speed.yardstick)},
+          {"read_ns", Rounded(row.read_ns)},
           {"batch", to_string(row.task.batch_keys)},
           {"hash_bits", to_string(row.filter.hash_bits)},
           {"key_bytes", Rounded(row.mean_key_bytes)},
