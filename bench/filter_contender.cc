@@ -85,7 +85,7 @@ bool FilterContender::FollowsItsHash(KeyBatch absent_keys) {
     return ((filter_.words()[bit / 64] >> (bit % 64)) & 1) != 0;
   };
   const auto found = std::make_unique<bool[]>(absent_keys.size());
-  filter_.MayContain(absent_keys, found.get());
+  Lookup(absent_keys, Api::kBatch, found.get());
   std::set<uint64_t> selected;
   const bool* answer = found.get();
   for (const std::vector<uint64_t>& bits : filter_.BitsOf(absent_keys)) {
@@ -95,7 +95,7 @@ bool FilterContender::FollowsItsHash(KeyBatch absent_keys) {
     selected.insert(bits.begin(), bits.end());
   }
   filter_.Clear();
-  filter_.Insert(absent_keys);
+  Insert(absent_keys, Api::kBatch);
   return std::all_of(selected.begin(), selected.end(), is_set) &&
          CountOnes(filter_.words(), 0, filter_.num_bits()) == selected.size();
 }
