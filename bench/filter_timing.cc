@@ -99,6 +99,7 @@ class Group {
                              .num_keys = entry.num_keys,
                              .speed = {},
                              .fpr = {},
+                             .sized_by = entry.sized_by,
                              .entry = index});
     }
     members_.push_back(std::move(member));

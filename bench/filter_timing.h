@@ -16,6 +16,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,12 @@ struct Task {
   friend auto operator<=>(const Task&, const Task&) = default;
 };
 
+// What gave a filter its size, so that a plot can join sizes into one curve.
+struct SizedBy {
+  std::optional<double> bits_per_key = {};
+  std::optional<double> fpr = {};
+};
+
 // One filter, and what to time on it.
 struct Entry {
   std::string case_name = {};
@@ -56,6 +63,7 @@ struct Entry {
   const KeySource* keys;  // Has more than num_keys.
   uint64_t num_keys;
   std::vector<Task> tasks;
+  SizedBy sized_by = {};
   uint64_t workload_bits = num_bits;  // The size that sets how many queries.
 };
 
@@ -75,6 +83,7 @@ struct Timing {
   // How busy the caches were meanwhile: the time of a random read from an array
   // of about the filter's size.
   double read_ns = 0;
+  SizedBy sized_by = {};
   size_t entry = 0;  // Its index in TimeEntries.
 };
 

@@ -118,7 +118,8 @@ class Planner {
                    .num_bits = point.geometry.num_bits(),
                    .keys = plan_.keys[point.keys].source.get(),
                    .num_keys = point.num_keys,
-                   .tasks = {}};
+                   .tasks = {},
+                   .sized_by = {point.bits_per_key, point.fpr}};
     for (const Task& task : tasks) {
       if (const char* reason = WhyNot(task, point, input)) {
         ++plan_.left_out[reason];

@@ -147,12 +147,14 @@ std::vector<Entry> Finalists(const Match& match,
   }
   std::vector<Entry> entries;
   for (const auto& [index, own_tasks] : tasks) {
-    entries.push_back({.case_name = match.peer_case->name,
-                       .make = qualifiers[index].entrant.make,
-                       .num_bits = match.num_bits,
-                       .keys = match.keys,
-                       .num_keys = match.num_keys(),
-                       .tasks = {own_tasks.begin(), own_tasks.end()}});
+    entries.push_back(
+        {.case_name = match.peer_case->name,
+         .make = qualifiers[index].entrant.make,
+         .num_bits = match.num_bits,
+         .keys = match.keys,
+         .num_keys = match.num_keys(),
+         .tasks = {own_tasks.begin(), own_tasks.end()},
+         .sized_by = {.bits_per_key = match.peer_case->bits_per_key}});
   }
   return entries;
 }

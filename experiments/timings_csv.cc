@@ -20,6 +20,8 @@ const char* FprCheck(const MeasuredFpr& measured) {
 
 std::vector<std::pair<const char*, std::string>> Fields(const Timing& row) {
   using std::to_string;
+  const double bits_per_key = static_cast<double>(row.filter.num_bits) /
+                              static_cast<double>(row.num_keys);
   return {{"case", row.case_name},
           {"library", row.filter.library},
           {"layout", row.filter.layout},
@@ -44,6 +46,9 @@ std::vector<std::pair<const char*, std::string>> Fields(const Timing& row) {
           {"read_ns", Rounded(row.read_ns)},
           {"batch", to_string(row.task.batch_keys)},
           {"hash_bits", to_string(row.filter.hash_bits)},
+          {"bits_per_key",
+           Rounded(row.sized_by.bits_per_key.value_or(bits_per_key))},
+          {"fpr_target", row.sized_by.fpr ? Rounded(*row.sized_by.fpr) : ""},
           {"key_bytes", Rounded(row.mean_key_bytes)},
           {"queries", to_string(row.fpr.queries)},
           {"false_positives", to_string(row.fpr.false_positives)},

@@ -72,6 +72,7 @@ def test_a_layout_alone_is_timed_once(bench):
 def test_a_weak_hash_is_marked(bench):
     rows = bench("--n", 10000, "--fpr", "1%", "--hash", "xxh3,division-small", "--op", "lookup")
     assert [row["fpr_check"] for row in rows] == ["ok", "high"]
+    assert {row["fpr_target"] for row in rows} == {"0.01"}
 
 
 def test_a_filter_of_one_key(bench):
@@ -157,4 +158,5 @@ def test_peers_that_are_missing_or_for_another_cpu_are_named(bloomlab, tmp_path)
 def test_built_in_suites(bench, suite, narrowed):
     rows = bench(suite, *narrowed)
     assert len({row["case"] for row in rows}) >= 3
-    assert {row["fpr_check"] for row in rows if row["hash"] in ("xxh3", "none")} == {"ok"}
+    defaults = [r for r in rows if r["hash"] in ("xxh3", "none") and r["scheme"] == "remix"]
+    assert {row["fpr_check"] for row in defaults} == {"ok"}

@@ -1,6 +1,7 @@
 """`bloomlab diff`, on copies of real runs whose times are replaced by known ones."""
 
 import csv
+import itertools
 import json
 import random
 import shutil
@@ -48,7 +49,7 @@ def test_a_run_equals_itself(bloomlab, timed):
 def test_noise_passes(bloomlab, copy):
     noise = random.Random(1)
     runs = [copy(lambda _: noise.gauss(1, 0.025)) for _ in range(11)]
-    for base, new in zip(runs, runs[1:], strict=False):
+    for base, new in itertools.pairwise(runs):
         bloomlab("diff", base, new)
 
 
