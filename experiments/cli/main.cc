@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <exception>
 #include <iostream>
+#include <memory>
 #include <new>
 #include <string>
 #include <vector>
@@ -20,6 +21,22 @@
 
 namespace bloomlab {
 namespace {
+
+// CLI11 would wrap a footer, and a wrapped command cannot be pasted.
+class HelpWithExample : public CLI::Formatter {
+ public:
+  explicit HelpWithExample(const std::string& example)
+      : example_(absl::StrReplaceAll(example, {{"\n", "\n  "}})) {}
+
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    return CLI::Formatter::make_help(app, std::move(name), mode) +
+           "\nExample:\n  " + example_ + "\n";
+  }
+
+ private:
+  std::string example_;
+};
 
 void Declare(const Option& option, CLI::App& app) {
   if (option.kind == Option::kFlag) {
@@ -38,8 +55,7 @@ void Declare(const Option& option, CLI::App& app) {
 
 void Declare(const Command& command, CLI::App& app) {
   app.allow_extras();  // So that CheckExtras can name the nearest option.
-  app.footer("Example:\n  " +
-             absl::StrReplaceAll(command.example, {{"\n", "\n  "}}));
+  app.formatter(std::make_shared<HelpWithExample>(command.example));
   for (const Option& option : command.options) Declare(option, app);
   if (!command.subcommands.empty()) app.require_subcommand(0, 1);
   for (const Command& child : command.subcommands) {

@@ -1,13 +1,14 @@
-// Times a sweep against the same sweep written plainly on Boost.Bloom's bulk
-// calls. Both make fresh keys for each trial, insert them, check that none is
-// missed and count false positives. Only ours also computes theory, intervals,
-// verdicts and fill.
+// Times a sweep against the same sweep on Boost.Bloom's bulk calls, with keys
+// made in a plain way and in a tuned one. Each makes fresh keys for a trial,
+// inserts them, checks that none is missed and counts false positives. Only
+// ours also computes theory, intervals, verdicts and fill.
 
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
 #include <boost/bloom.hpp>
 #include <numeric>
+#include <random>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,38 +21,62 @@ namespace {
 constexpr uint64_t kTrials = 2;
 constexpr uint64_t kQueries = 1'000'000;
 
-// Keys [first, first + count) of a SplitMix64 stream, in batches.
-template <class Visit>
-void ForEachBatch(uint64_t first, uint64_t count, Visit visit) {
-  std::vector<uint64_t> keys;
-  for (uint64_t done = 0; done < count; done += keys.size()) {
-    keys.resize(std::min<uint64_t>(2048, count - done));
-    uint64_t index = first + done;
-    for (uint64_t& key : keys) key = DeriveSeed(0, index++);
-    visit(keys);
+using Keys = std::vector<uint64_t>;
+
+// A whole vector from the standard generator.
+class PlainKeys {
+ public:
+  PlainKeys(uint64_t seed, uint64_t count) : keys_(count) {
+    std::generate(keys_.begin(), keys_.end(), std::mt19937_64(seed));
   }
-}
+
+  void ForEachBatch(const auto& visit) const { visit(keys_); }
+
+ private:
+  Keys keys_;
+};
+
+// Batches that stay in the cache, from a generator that the compiler
+// vectorises.
+struct TunedKeys {
+  uint64_t seed;
+  uint64_t count;
+
+  void ForEachBatch(const auto& visit) const {
+    Keys keys;
+    for (uint64_t done = 0; done < count; done += keys.size()) {
+      keys.resize(std::min<uint64_t>(2048, count - done));
+      uint64_t index = (seed << 40) + done;
+      for (uint64_t& key : keys) key = DeriveSeed(0, index++);
+      visit(keys);
+    }
+  }
+};
 
 template <class Filter>
+uint64_t CountPassing(const Filter& filter, const auto& source) {
+  uint64_t total = 0;
+  source.ForEachBatch([&](const Keys& keys) {
+    uint64_t passing = 0;
+    filter.may_contain(keys.begin(), keys.end(),
+                       [&](uint64_t, bool passes) { passing += passes; });
+    total += passing;
+  });
+  return total;
+}
+
+template <class Source, class Filter>
 void BoostCell(benchmark::State& state, uint64_t num_keys, int bits_per_key) {
   for (uint64_t trial = 0; trial < kTrials; ++trial) {
-    const uint64_t first = trial << 40;
     Filter filter(num_keys * bits_per_key);
-    uint64_t passing = 0;
-    const auto count = [&](const std::vector<uint64_t>& keys) {
-      uint64_t found = 0;
-      filter.may_contain(keys.begin(), keys.end(),
-                         [&](uint64_t, bool passes) { found += passes; });
-      passing += found;
-    };
-    ForEachBatch(first, num_keys, [&](const std::vector<uint64_t>& keys) {
-      filter.insert(keys.begin(), keys.end());
-    });
-    ForEachBatch(first, num_keys, count);
-    if (passing != num_keys) state.SkipWithError("a member was missed");
-    ForEachBatch(first + num_keys, kQueries, count);
-    state.counters["false_positives"] +=
-        static_cast<double>(passing - num_keys);
+    const Source members = {2 * trial, num_keys};
+    members.ForEachBatch(
+        [&](const Keys& keys) { filter.insert(keys.begin(), keys.end()); });
+    if (CountPassing(filter, members) != num_keys) {
+      state.SkipWithError("a member was missed");
+    }
+    state.counters["false_positives"] += static_cast<double>(
+        CountPassing(filter, Source{2 * trial + 1, kQueries}));
   }
 }
 
@@ -64,12 +89,13 @@ template <size_t kK>
 using Split256 =
     boost::bloom::filter<uint64_t, 1, boost::bloom::fast_multiblock32<kK>>;
 
-template <template <size_t> class Filter, size_t... kKs>
+template <class Source, template <size_t> class Filter, size_t... kKs>
 void BoostSweep(benchmark::State& state) {
   for (auto _ : state) {
     state.counters["false_positives"] = 0;
     for (const int bits_per_key : {6, 8, 10, 12}) {
-      (BoostCell<Filter<kKs>>(state, state.range(0), bits_per_key), ...);
+      (BoostCell<Source, Filter<kKs>>(state, state.range(0), bits_per_key),
+       ...);
     }
   }
 }
@@ -114,10 +140,14 @@ void Register(const char* layout) {
     return std::string(layout) + "/" + library;
   };
   const std::vector<int64_t> sizes = {100'000, 1'000'000};
-  benchmark::RegisterBenchmark(name("boost"), BoostSweep<Filter, kKs...>)
-      ->ArgNames({"n"})
-      ->ArgsProduct({sizes})
-      ->UseRealTime();
+  for (const auto& [library, sweep] :
+       {std::pair("boost_plain", &BoostSweep<PlainKeys, Filter, kKs...>),
+        std::pair("boost_tuned", &BoostSweep<TunedKeys, Filter, kKs...>)}) {
+    benchmark::RegisterBenchmark(name(library), sweep)
+        ->ArgNames({"n"})
+        ->ArgsProduct({sizes})
+        ->UseRealTime();
+  }
   benchmark::RegisterBenchmark(name("bloomlab"), OurSweep, layout, ks)
       ->ArgNames({"n", "threads"})
       ->ArgsProduct({sizes, {1, 2}})
