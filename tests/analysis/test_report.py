@@ -212,10 +212,10 @@ def test_numbers_as_written():
     "command",
     [
         "sweep demo",
-        "sweep textbook",
+        "sweep textbook --trials 2 --queries 100k",
         "sweep blocking",
-        "sweep strategies --trials 2 --queries 10k",
-        "bench quick",
+        "sweep strategies --n 2k --trials 4 --queries 10k",
+        "bench quick --repetitions 3 --min-time 0.1ms",
     ],
 )
 def test_figures_of_built_in_suites_are_legible(bloomlab, tmp_path, command):
