@@ -70,6 +70,8 @@ def of_curves(rows: pd.DataFrame, x: str, by: str, conditions: str) -> str:
         at = rows[x].value_counts(sort=False).sort_index().loc[lambda n: n == n.max()].index
         middle = at[len(at) // 2]
         low, high = _extremes(rows[rows[x] == middle], "fpr")
+        if low["fpr_high"] >= high["fpr_low"]:  # Noise alone could order them so.
+            return ""
         where, ends = f"At {words.phrase(x, middle)}, F runs", by
     else:
         low, high = _extremes(rows, x)
