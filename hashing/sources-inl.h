@@ -202,21 +202,17 @@ class StepwiseSource {
   void FinishKeeping() {}
 
   // Packs all draws of the tile into planes, from position `to` on, and returns
-  // the blocks. Without `high`, the range is at most 256.
+  // the blocks. The range is a power of two up to 512, or to 256 without
+  // `high`.
   template <class Plane>
   HWY_NOINLINE const uint64_t* Pack(Plane* low, Plane* high, size_t to) {
-    const size_t count = keys_.size();
-    Column<kSize> draws;
-    for (int j = 0; j < draws_.ranges().k; ++j) {
-      Round(j, count, nullptr, draws);
-      const int g = j / kDrawsPerPlane;
-      const int shift = j % kDrawsPerPlane * 8;
-      const auto add = [shift](Plane& plane, size_t i, V64 byte) HWY_ATTR {
-        plane.Put(i, shift == 0 ? byte : plane.At(i) | Shl(byte, shift));
-      };
-      for (size_t i = 0; i < count; i += kLanes) {
-        add(low[g], to + i, draws.At(i) & Splat<V64>(0xff));
-        if (high != nullptr) add(high[g], to + i, Shr<8>(draws.At(i)));
+    for (int g = 0; g * kDrawsPerPlane < draws_.ranges().k; ++g) {
+      uint64_t* const high_bytes =
+          high == nullptr ? nullptr : high[g].values + to;
+      if (scheme_ == Scheme::kSeeded) {
+        PackSeeded(g * kDrawsPerPlane, low[g].values + to, high_bytes);
+      } else {
+        PackProgression(g * kDrawsPerPlane, low[g].values + to, high_bytes);
       }
     }
     next_.Fill(draws_.block(), keys_);
@@ -224,6 +220,56 @@ class StepwiseSource {
   }
 
  private:
+  // Stores a plane, given its even and its odd draws in 16 bits each.
+  static HWY_INLINE void PutPlane(V64 even, V64 odd, size_t i, uint64_t* low,
+                                  uint64_t* high) {
+    const V64 bytes = Splat<V64>(0x00ff00ff00ff00ff);
+    StoreLanes((even & bytes) | Shl(odd & bytes, 8), low + i);
+    if (high != nullptr)
+      StoreLanes((Shr<8>(even) & bytes) | hn::AndNot(bytes, odd), high + i);
+  }
+
+  void PackSeeded(int first, uint64_t* low, uint64_t* high) const {
+    const int count = std::min(kDrawsPerPlane, draws_.ranges().k - first);
+    Column<kSize> columns[kDrawsPerPlane];
+    const Column<kSize>* draws[kDrawsPerPlane];
+    for (int j = 0; j < kDrawsPerPlane; ++j) {
+      if (j < count) columns[j].Fill(draws_.position(first + j), keys_);
+      draws[j] = &columns[j < count ? j : 0];
+    }
+    for (size_t i = 0, size = keys_.size(); i < size; i += kLanes) {
+      const auto from = [&](int j) HWY_ATTR {
+        return draws[j]->At(i) | Shl(draws[j + 2]->At(i), 16) |
+               Shl(draws[j + 4]->At(i), 32) | Shl(draws[j + 6]->At(i), 48);
+      };
+      PutPlane(from(0), from(1), i, low, high);
+    }
+  }
+
+  // Four draws to a multiplication: none of a + i b + (i^3 - i) / 6 mod r
+  // passes 16 bits.
+  void PackProgression(int first, uint64_t* low, uint64_t* high) const {
+    constexpr uint64_t kEach = 0x0001000100010001;
+    const uint64_t last = draws_.ranges().positions - 1;
+    uint64_t factors[2] = {};
+    uint64_t cubics[2] = {};
+    for (int j = 0; j < kDrawsPerPlane; ++j) {
+      const uint64_t i = first + j;
+      factors[j % 2] |= i << (j / 2 * 16);
+      if (scheme_ == Scheme::kEnhanced)
+        cubics[j % 2] |= ((i * i * i - i) / 6 & last) << (j / 2 * 16);
+    }
+    for (size_t i = 0, size = keys_.size(); i < size; i += kLanes) {
+      const V64 a = next_.At(i) * Splat<V64>(kEach);
+      const V64 b = step_.At(i);
+      const auto from = [&](int j) HWY_ATTR {
+        return (a + b * Splat<V64>(factors[j]) + Splat<V64>(cubics[j])) &
+               Splat<V64>(last * kEach);
+      };
+      PutPlane(from(0), from(1), i, low, high);
+    }
+  }
+
   KeyBatch Alive(size_t count, const uint64_t* indices) {
     if (count == keys_.size()) return keys_;
     const auto pick = [count, indices](auto all, auto* picked) {
