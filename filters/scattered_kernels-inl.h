@@ -17,7 +17,6 @@
 #include "bloomlab/filters/kernels.h"
 #include "bloomlab/filters/probes-inl.h"
 #include "bloomlab/hashing/sources-inl.h"
-#include "hwy/cache_control.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
@@ -126,49 +125,49 @@ class ScatteredKernels {
     Column<kLookupTile> indices;
     Column<kLookupTile> bits;
     for (size_t first = 0; first < keys.size(); first += kLookupTile) {
-      const KeyBatch tile = keys.Slice(first, kLookupTile);
-      source.Start(tile);
-      size_t alive = tile.size();
+      size_t alive = source.Start(keys.Slice(first, kLookupTile));
       V64 index = hn::Iota(D64(), 0);
-      for (size_t i = 0; i < alive;
-           i += kLanes, index = index + Splat<V64>(kLanes))
+      for (size_t i = 0; i < alive; i += kLanes, index += Splat<V64>(kLanes)) {
         indices.Put(i, index);
-
+      }
       for (int j = 0; j < ranges.k && alive != 0; ++j) {
         Round(source, j, ranges.positions, alive, indices.values, bits);
-        const size_t prefetched = prefetch ? alive : 0;
-        for (size_t i = 0; i < std::min(prefetched, kAhead); ++i) {
-          hwy::Prefetch(words + bits.values[i] / 64);
-        }
         size_t kept = 0;
-        const auto keep = [&](size_t i, auto narrow) HWY_ATTR {
-          const M64 set = narrow(hn::TestBit(
-              GatherWords<V64, 6>(words, bits.values + i), OneHot(bits.At(i))));
+        TestBits(words, bits, alive, prefetch, [&](size_t i, M64 set) HWY_ATTR {
           source.Keep(i, set, kept);
           indices.Keep(indices.At(i), set, kept);
           kept += hn::CountTrue(D64(), set);
-        };
-        const auto all = [](M64 set) HWY_ATTR { return set; };
-        size_t i = 0;
-        for (; i + kAhead < prefetched; i += kLanes) {
-          HWY_UNROLL(8)
-          for (size_t lane = 0; lane < kLanes; ++lane) {
-            hwy::Prefetch(words + bits.values[i + kAhead + lane] / 64);
-          }
-          keep(i, all);
-        }
-        for (; i + kLanes <= alive; i += kLanes) keep(i, all);
-        if (i < alive) {
-          keep(i, [&](M64 set) HWY_ATTR {
-            return hn::And(set, hn::FirstN(D64(), alive - i));
-          });
-        }
+        });
         source.FinishKeeping();
         alive = kept;
       }
-      for (size_t i = 0; i < alive; ++i)
+      for (size_t i = 0; i < alive; ++i) {
         found[first + indices.values[i]] = true;
+      }
     }
+  }
+
+  // Calls report(i, which are set) for the vector of `bits` at each i.
+  template <class Report>
+  static HWY_INLINE void TestBits(const uint64_t* words,
+                                  const Column<kLookupTile>& bits, size_t count,
+                                  bool prefetch, const Report& report) {
+    const auto test = [&](size_t i) HWY_ATTR {
+      return hn::TestBit(GatherWords<V64, 6>(words, bits.values + i),
+                         OneHot(bits.At(i)));
+    };
+    size_t i = 0;
+    if (prefetch) {
+      for (size_t j = 0; j < std::min(count, kAhead); j += kLanes) {
+        PrefetchWords<kLanes, 6>(words, bits.values + j);
+      }
+      for (; i + kAhead < count; i += kLanes) {
+        PrefetchWords<kLanes, 6>(words, bits.values + i + kAhead);
+        report(i, test(i));
+      }
+    }
+    for (; i + kLanes <= count; i += kLanes) report(i, test(i));
+    if (i < count) report(i, hn::And(test(i), hn::FirstN(D64(), count - i)));
   }
 };
 

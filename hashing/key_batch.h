@@ -23,33 +23,33 @@ class KeyBatch {
   KeyBatch(Range&& keys)  // NOLINT
       : KeyBatch(std::data(keys), std::size(keys), true) {}
 
-  size_t size() const { return size_; }
-  bool empty() const { return size_ == 0; }
-  bool has_strings() const { return has_strings_; }
+  size_t size() const { return size_and_type_ / 2; }
+  bool empty() const { return size() == 0; }
+  bool has_strings() const { return size_and_type_ % 2 == 1; }
 
   // Requires !has_strings().
   std::span<const uint64_t> integers() const {
-    return {static_cast<const uint64_t*>(data_), size_};
+    return {static_cast<const uint64_t*>(data_), size()};
   }
   // Requires has_strings().
   std::span<const std::string_view> strings() const {
-    return {static_cast<const std::string_view*>(data_), size_};
+    return {static_cast<const std::string_view*>(data_), size()};
   }
 
   // Up to `count` keys from `first` on. Requires first <= size().
   KeyBatch Slice(size_t first, size_t count) const {
-    if (count > size_ - first) count = size_ - first;
-    return has_strings_ ? KeyBatch(strings().subspan(first, count))
-                        : KeyBatch(integers().subspan(first, count));
+    if (count > size() - first) count = size() - first;
+    return has_strings() ? KeyBatch(strings().subspan(first, count))
+                         : KeyBatch(integers().subspan(first, count));
   }
 
  private:
   KeyBatch(const void* data, size_t size, bool has_strings)
-      : data_(data), size_(size), has_strings_(has_strings) {}
+      : data_(data), size_and_type_(2 * size + (has_strings ? 1 : 0)) {}
 
   const void* data_ = nullptr;
-  size_t size_ = 0;
-  bool has_strings_ = false;
+  size_t size_and_type_ =
+      0;  // In one word, so that a batch is passed in registers.
 };
 
 }  // namespace bloomlab

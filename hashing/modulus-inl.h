@@ -64,7 +64,9 @@ class KeyResidue {
 
   explicit KeyResidue(uint64_t p)
       : mod_p_(p),
-        shift_(static_cast<uint64_t>(__uint128_t{kBase4} * kBase4 % p), p) {}
+        times_word_(static_cast<uint64_t>(kWord % p), p),
+        low_step_(static_cast<uint64_t>(__uint128_t{kBase4} * kBase4 % p)),
+        high_step_(times_word_(low_step_)) {}
 
   template <Lanes V>
   HWY_INLINE V operator()(V key) const {
@@ -75,16 +77,24 @@ class KeyResidue {
     const size_t head = key.size() % 8;
     const uint64_t bytes = key.size() < 8 ? ReadShort(key.data(), head)
                                           : Read<uint64_t>(key.data());
-    uint64_t v = Value(__builtin_bswap64(bytes << 8 | 1) >> (56 - 8 * head));
+    uint64_t low = Value(__builtin_bswap64(bytes << 8 | 1) >> (56 - 8 * head));
+    if (key.size() < 8) return mod_p_(low);
+    // Two words that are congruent to the number so far; reducing them fully at
+    // each step would take twice the multiplications.
+    uint64_t high = 0;
     for (size_t i = head; i < key.size(); i += 8) {
-      const uint64_t digits = __builtin_bswap64(Read<uint64_t>(key.data() + i));
-      v = shift_(v) + mod_p_(Value(digits));
+      const __uint128_t v =
+          __uint128_t{high} * high_step_ + __uint128_t{low} * low_step_ +
+          Value(__builtin_bswap64(Read<uint64_t>(key.data() + i)));
+      low = static_cast<uint64_t>(v);
+      high = static_cast<uint64_t>(v >> 64);
     }
-    return mod_p_(v);
+    return WrapOnce(times_word_(high) + mod_p_(low), mod_p_.value());
   }
 
  private:
   static constexpr uint64_t kBase4 = kBase * kBase * kBase * kBase;
+  static constexpr __uint128_t kWord = __uint128_t{1} << 64;
 
   // The number whose digits are the eight bytes: by pairs, fours, then all.
   static uint64_t Value(uint64_t x) {
@@ -97,7 +107,10 @@ class KeyResidue {
   }
 
   Modulus mod_p_;
-  ModularFactor shift_;
+  ModularFactor times_word_;
+  // What eight more digits multiply each word by.
+  uint64_t low_step_;
+  uint64_t high_step_;
 };
 
 // The last step of every division family: from a residue below p to a draw.

@@ -32,19 +32,42 @@ struct Block512 : WordLayout<Block512> {
   template <class Draws, class Visit>
   static HWY_INLINE void ForEachWord(const Draws& draws, int k,
                                      const Visit& visit) {
-    using V = typename Draws::Value;
-    for (int g = 0; g * kDrawsPerPlane < k; ++g) {
-      V words = Above<6>(draws, g);
-      V bits = draws.Plane(g);
-      for (int j = 0; j < InPlane(g, k); ++j) {
-        visit(words & Splat<V>(7), OneHot(bits));
-        words = Shr<8>(words);
-        bits = Shr<8>(bits);
+    ForEachDraw(draws, k, [&](auto word, auto bit) HWY_ATTR {
+      visit(word, OneHot(bit));
+    });
+  }
+
+#if BLOOMLAB_HAS_LINE_PERMUTE
+  // Builds each key's mask in a register, for one write in place of K.
+  template <class Offsets, class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Insert(uint64_t* words, const Offsets& offsets,
+                                const Draws& draws, int k) {
+    HWY_ALIGN uint64_t bits[kTraits.max_k][kWidth<V>];
+    auto* next = bits;
+    ForEachDraw(draws, k, [&](V word, V bit) HWY_ATTR {
+      StoreLanes(Shl(word, 6) | (bit & Splat<V>(63)), *next++);
+    });
+    KeepInMemory(bits);
+    const V64 word_starts = Shl(hn::Iota(D64(), 0), 6);
+    HWY_UNROLL(1)
+    for (size_t first = 0; first < kWidth<V>; first += kLanes) {
+      V64 masks[kLanes] = {};
+      for (int j = 0; j < k; ++j) {
+        // On x86 a shift by 64 or more gives 0, as needed in the other words.
+        HWY_UNROLL(8)
+        for (size_t i = 0; i < kLanes; ++i) {
+          masks[i] |= Splat<V64>(1)
+                      << (Splat<V64>(bits[j][first + i]) - word_starts);
+        }
+      }
+      HWY_UNROLL(8)
+      for (size_t i = 0; i < kLanes; ++i) {
+        uint64_t* line = words + offsets[first + i];
+        StoreLanes(LoadLanes<V64>(line) | masks[i], line);
       }
     }
   }
 
-#if BLOOMLAB_HAS_LINE_PERMUTE
   template <class Offsets, class Draws, class V = typename Draws::Value>
   static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k, bool* found) {
@@ -60,6 +83,22 @@ struct Block512 : WordLayout<Block512> {
 #endif
 
  private:
+  // Calls visit(word, bit) for each draw; only the low 6 bits of `bit` count.
+  template <class Draws, class Visit>
+  static HWY_INLINE void ForEachDraw(const Draws& draws, int k,
+                                     const Visit& visit) {
+    using V = typename Draws::Value;
+    for (int g = 0; g * kDrawsPerPlane < k; ++g) {
+      V words = Above<6>(draws, g);
+      V bits = draws.Plane(g);
+      for (int j = 0; j < InPlane(g, k); ++j) {
+        visit(words & Splat<V>(7), bits);
+        words = Shr<8>(words);
+        bits = Shr<8>(bits);
+      }
+    }
+  }
+
   static int InPlane(int g, int k) {
     return std::min(kDrawsPerPlane, k - g * kDrawsPerPlane);
   }
