@@ -25,11 +25,12 @@ template <class Layout>
 class ScatteredKernels {
  public:
   static void Insert(const Draws& draws, KeyBatch keys, uint64_t* words) {
-    // By bytes, which seldom make one store wait for another.
-    auto* bytes = reinterpret_cast<uint8_t*>(words);
-    ForEachBit(draws, keys, words,
-               [bytes](size_t /*key*/, uint64_t bit)
-                   HWY_ATTR { bytes[bit / 8] |= 1 << (bit % 8); });
+    // By half words, which make one store wait for another less often.
+    ForEachBit(
+        draws, keys, words, [words](size_t /*key*/, uint64_t bit) HWY_ATTR {
+          using Half __attribute__((may_alias)) = uint32_t;
+          reinterpret_cast<Half*>(words)[bit / 32] |= uint32_t{1} << (bit % 32);
+        });
   }
 
   static void Lookup(const Draws& draws, KeyBatch keys, const uint64_t* words,
@@ -101,11 +102,15 @@ class ScatteredKernels {
       for (int j = 0; j < ranges.k; ++j) {
         Round(source, j, ranges.positions, tile.size(), nullptr, *next);
         size_t i = 0;
-        for (; prefetch && i < tile.size(); ++i) {
-          hwy::Prefetch(words + next->values[i] / 64);
-          if (i < num_staged) action(staged_key + i, staged->values[i]);
+        for (; prefetch && i < tile.size(); i += kLanes) {
+          PrefetchWords<kLanes, 6>(words, next->values + i);
+          if (i + kLanes > num_staged) continue;
+          HWY_UNROLL(8)
+          for (size_t lane = 0; lane < kLanes; ++lane)
+            action(staged_key + i + lane, staged->values[i + lane]);
         }
-        HWY_UNROLL(4)
+        i = std::min(i, num_staged / kLanes * kLanes);
+        HWY_UNROLL(8)
         for (; i < num_staged; ++i) action(staged_key + i, staged->values[i]);
         std::swap(staged, next);
         num_staged = tile.size();
@@ -126,6 +131,7 @@ class ScatteredKernels {
     Column<kLookupTile> bits;
     for (size_t first = 0; first < keys.size(); first += kLookupTile) {
       size_t alive = source.Start(keys.Slice(first, kLookupTile));
+      if constexpr (Source::kHasHash) source.Own(alive);
       V64 index = hn::Iota(D64(), 0);
       for (size_t i = 0; i < alive; i += kLanes, index += Splat<V64>(kLanes)) {
         indices.Put(i, index);
@@ -134,11 +140,14 @@ class ScatteredKernels {
         Round(source, j, ranges.positions, alive, indices.values, bits);
         size_t kept = 0;
         TestBits(words, bits, alive, prefetch, [&](size_t i, M64 set) HWY_ATTR {
-          source.Keep(i, set, kept);
-          indices.Keep(indices.At(i), set, kept);
+          // Until a key is dropped, as among members, none has to move.
+          if (kept != i || !hn::AllTrue(D64(), set)) {
+            source.Keep(i, set, kept);
+            indices.Keep(indices.At(i), set, kept);
+          }
           kept += hn::CountTrue(D64(), set);
         });
-        source.FinishKeeping();
+
         alive = kept;
       }
       for (size_t i = 0; i < alive; ++i) {

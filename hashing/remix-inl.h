@@ -27,6 +27,12 @@ HWY_INLINE V Scale(V hash, uint64_t range) {
   if (HWY_LIKELY(range <= kNarrowRange)) {
     return Shr<32>(MulLowHalves(Shr<32>(hash), Splat<V>(range)));
   }
+  if (Vector<V> &&
+      range < uint64_t{1} << 32) {  // The same as below, in half the steps.
+    const V factor = Splat<V>(range);
+    return Shr<32>(MulLowHalves(Shr<32>(hash), factor) +
+                   Shr<32>(MulLowHalves(hash, factor)));
+  }
   return MulWide(hash, Splat<V>(range)).high;
 }
 

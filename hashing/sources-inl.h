@@ -112,10 +112,15 @@ class RemixSource {
       draws.Put(i, hashes.template At<V64>(i).Draw(j, range));
   }
 
-  HWY_INLINE void Keep(size_t from, M64 alive, size_t to) {
-    column_.Keep(LoadLanes<V64>(inputs_ + from), alive, to);
+  // Makes the tile the source's own, as Keep() needs it to be.
+  HWY_INLINE void Own(size_t count) {
+    if (inputs_ != column_.values) std::copy_n(inputs_, count, column_.values);
+    inputs_ = column_.values;
   }
-  HWY_INLINE void FinishKeeping() { inputs_ = column_.values; }
+
+  HWY_INLINE void Keep(size_t from, M64 alive, size_t to) {
+    column_.Keep(column_.At(from), alive, to);
+  }
 
  private:
   const Draws& draws_;
@@ -199,7 +204,6 @@ class StepwiseSource {
     next_.Keep(next_.At(from), alive, to);
     step_.Keep(step_.At(from), alive, to);
   }
-  void FinishKeeping() {}
 
   // Packs all draws of the tile into planes, from position `to` on, and returns
   // the blocks. The range is a power of two up to 512, or to 256 without

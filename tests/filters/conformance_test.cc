@@ -201,6 +201,8 @@ TEST_P(Conformance, FiltersLargeEnoughToPrefetch) {
   for (const Strategy& strategy : EachSource()) {
     Check(Options(strategy, 20'000'003, 8), keys.integers(), 700);
   }
+  // Past the ranges that the top half of a hash serves.
+  Check(Options(*FindStrategy("xxh3"), 140'000'003, 2), keys.integers(), 1100);
 }
 
 // Only the pages that the few keys touch take memory.
