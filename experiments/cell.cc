@@ -22,21 +22,21 @@ int FiltersAtOnce(const Cell& cell, int num_threads) {
   return cell.geometry.num_bits() < kMaxCopiedBits ? num_threads : 1;
 }
 
-// Runs the trials that are missing from `total`, calling `done` after each.
+// Runs the trials that are missing from `total`.
 absl::Status AddTrials(const Cell& cell, uint64_t total, int num_threads,
-                       const std::function<void(uint64_t trial)>& done,
-                       Measurement& result) {
+                       const OnProgress& on_progress, Measurement& result) {
   const uint64_t first = result.counts.trials();
   std::vector<Trial::Result> trials(total - first);
+  const OnProgress on_trial =
+      PartOf(on_progress, 1 / static_cast<double>(trials.size()));
   const int at_once = static_cast<int>(
       std::min<uint64_t>(FiltersAtOnce(cell, num_threads), trials.size()));
   BLOOMLAB_RETURN_IF_ERROR(
       ParallelFor(trials.size(), at_once, [&](size_t i) -> absl::Status {
-        BLOOMLAB_ASSIGN_OR_RETURN(
-            trials[i],
-            Trial(cell, first + i)
-                .Run(result.counts.queries_per_trial, num_threads / at_once));
-        done(first + i);
+        BLOOMLAB_ASSIGN_OR_RETURN(trials[i],
+                                  Trial(cell, first + i)
+                                      .Run(result.counts.queries_per_trial,
+                                           num_threads / at_once, on_trial));
         return absl::OkStatus();
       }));
   for (const Trial::Result& trial : trials) {
@@ -73,8 +73,8 @@ absl::StatusOr<std::optional<Measurement>> FindGrossFault(
     return std::optional<Measurement>();
   }
   Measurement pilot = {.ideal = ideal, .counts = {schedule.queries / kPart}};
-  BLOOMLAB_RETURN_IF_ERROR(AddTrials(
-      cell, schedule.trials, options.num_threads, [](uint64_t) {}, pilot));
+  BLOOMLAB_RETURN_IF_ERROR(
+      AddTrials(cell, schedule.trials, options.num_threads, {}, pilot));
   const bool gross = pilot.interval.low > 4 * ideal.mean &&
                      HasPrecision(pilot, 0.05) && IsSettled(pilot, effort);
   return gross ? std::optional(pilot) : std::nullopt;
@@ -92,18 +92,14 @@ absl::StatusOr<Measurement> RunTrials(const Cell& cell,
     return *fault;
   }
 
-  const auto done = [&](uint64_t trial) {
-    if (options.on_progress && trial < schedule.trials) {
-      options.on_progress(1 / static_cast<double>(schedule.trials));
-    }
-  };
   Measurement result = {.ideal = ideal, .counts = {schedule.queries}};
   bool settled = false;
   for (uint64_t total = schedule.trials;
        !settled && result.counts.trials() < schedule.max_trials;
        total = std::min(2 * total, schedule.max_trials)) {
-    BLOOMLAB_RETURN_IF_ERROR(
-        AddTrials(cell, total, options.num_threads, done, result));
+    BLOOMLAB_RETURN_IF_ERROR(AddTrials(
+        cell, total, options.num_threads,
+        total == schedule.trials ? options.on_progress : nullptr, result));
     settled = (effort.trials && effort.queries) || IsSettled(result, effort);
   }
   // A run with fewer cells may have its verdict after all.

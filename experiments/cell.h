@@ -12,7 +12,7 @@
 #define BLOOMLAB_EXPERIMENTS_CELL_H_
 
 #include <cstdint>
-#include <functional>
+
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -26,9 +26,7 @@ struct MeasureOptions {
   Effort effort = {};
   uint64_t num_cells = 1;  // In the whole run, for the verdict's correction.
   int num_threads = 1;
-  // Told each share of the planned work as it is done, from any thread. The
-  // shares add up to 1.
-  std::function<void(double share)> on_progress = {};
+  OnProgress on_progress = {};  // Of the planned trials.
 };
 
 struct Measurement {

@@ -43,15 +43,34 @@ KeyBuffer& ThreadBuffer() {
   return buffer;
 }
 
+// Visits every `step`-th batch from `first` on.
+template <class Visit>
+void ForEachBatch(const KeyRange& keys, uint64_t first, uint64_t step,
+                  const OnProgress& on_progress, Visit visit) {
+  constexpr uint64_t kKeysPerReport = 1 << 20;
+  uint64_t unreported = 0;
+  for (uint64_t i = first; i < keys.num_batches(); i += step) {
+    const KeyBatch batch = keys.Batch(i, ThreadBuffer());
+    visit(batch);
+    unreported += batch.size();
+    if (on_progress &&
+        (unreported >= kKeysPerReport || i + step >= keys.num_batches())) {
+      on_progress(static_cast<double>(unreported) /
+                  static_cast<double>(keys.count));
+      unreported = 0;
+    }
+  }
+}
+
 uint64_t CountPassing(const Filter& filter, const KeyRange& keys,
-                      int num_threads) {
+                      int num_threads, const OnProgress& on_progress) {
   const uint64_t parts = std::min<uint64_t>(num_threads, keys.num_batches());
   std::atomic<uint64_t> total = 0;
   ParallelFor(parts, num_threads, [&](uint64_t part) {
     uint64_t passing = 0;
-    for (uint64_t i = part; i < keys.num_batches(); i += parts) {
-      passing += filter.CountMayContain(keys.Batch(i, ThreadBuffer()));
-    }
+    ForEachBatch(keys, part, parts, on_progress, [&](KeyBatch batch) {
+      passing += filter.CountMayContain(batch);
+    });
     total += passing;
     return absl::OkStatus();
   }).IgnoreError();
@@ -63,6 +82,11 @@ uint64_t CountPassing(const Filter& filter, const KeyRange& keys,
 KeyBatch KeyRange::Batch(uint64_t index, KeyBuffer& buffer) const {
   return source->Get(seed, first + index * stride,
                      std::min(batch_size, count - index * batch_size), buffer);
+}
+
+OnProgress PartOf(const OnProgress& whole, double weight) {
+  if (!whole) return {};
+  return [&whole, weight](double share) { whole(weight * share); };
 }
 
 Trial::Trial(const Cell& cell, uint64_t index)
@@ -87,7 +111,8 @@ KeyRange Trial::NonMembers(uint64_t count) const {
   return keys;
 }
 
-absl::StatusOr<Filter> Trial::Build(int num_threads) const {
+absl::StatusOr<Filter> Trial::Build(int num_threads,
+                                    const OnProgress& on_progress) const {
   BLOOMLAB_ASSIGN_OR_RETURN(
       Filter filter,
       Filter::Create({.num_bits = cell_.geometry.num_bits(),
@@ -104,24 +129,26 @@ absl::StatusOr<Filter> Trial::Build(int num_threads) const {
     members.stride = members.batch_size =
         cell_.keys->has_strings() ? kLargeBatchStrings : kLargeBatchIntegers;
   }
-  for (uint64_t i = 0; i < members.num_batches(); ++i) {
-    const KeyBatch batch = members.Batch(i, ThreadBuffer());
-    if (large && num_threads > 1) {
-      filter.InsertParallel(batch, num_threads);
-    } else {
-      filter.Insert(batch);
-    }
-  }
+  ForEachBatch(members, 0, 1, on_progress, [&](KeyBatch batch) {
+    filter.InsertParallel(batch, large ? num_threads : 1);
+  });
   return filter;
 }
 
-absl::StatusOr<Trial::Result> Trial::Run(uint64_t queries,
-                                         int num_threads) const {
-  BLOOMLAB_ASSIGN_OR_RETURN(const Filter filter, Build(num_threads));
+absl::StatusOr<Trial::Result> Trial::Run(uint64_t queries, int num_threads,
+                                         const OnProgress& on_progress) const {
+  const double per_member_pass =
+      static_cast<double>(cell_.num_keys) /
+      static_cast<double>(2 * cell_.num_keys + queries);
+  const OnProgress on_members = PartOf(on_progress, per_member_pass);
+  const OnProgress on_queries = PartOf(on_progress, 1 - 2 * per_member_pass);
+  BLOOMLAB_ASSIGN_OR_RETURN(const Filter filter,
+                            Build(num_threads, on_members));
   return Result{
-      .false_positives = CountPassing(filter, NonMembers(queries), num_threads),
-      .false_negatives =
-          cell_.num_keys - CountPassing(filter, Members(), num_threads),
+      .false_positives =
+          CountPassing(filter, NonMembers(queries), num_threads, on_queries),
+      .false_negatives = cell_.num_keys - CountPassing(filter, Members(),
+                                                       num_threads, on_members),
       .fill = filter.Fill(),
       .fpr_from_fill = filter.FprFromFill()};
 }

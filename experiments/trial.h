@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include "absl/status/statusor.h"
 #include "bloomlab/bench/key_source.h"
@@ -39,6 +40,12 @@ struct KeyRange {
   KeyBatch Batch(uint64_t index, KeyBuffer& buffer) const;
 };
 
+// Told each share of a job as it is done, from any thread. They add up to 1.
+using OnProgress = std::function<void(double share)>;
+
+// For a part of that job. It refers to `whole`.
+OnProgress PartOf(const OnProgress& whole, double weight);
+
 class Trial {
  public:
   Trial(const Cell& cell, uint64_t index);
@@ -52,7 +59,8 @@ class Trial {
   KeyRange NonMembers(uint64_t count) const;
 
   // The filter, with the members in it.
-  absl::StatusOr<Filter> Build(int num_threads = 1) const;
+  absl::StatusOr<Filter> Build(int num_threads = 1,
+                               const OnProgress& on_progress = {}) const;
 
   struct Result {
     uint64_t false_positives;
@@ -60,7 +68,8 @@ class Trial {
     double fill;
     double fpr_from_fill;
   };
-  absl::StatusOr<Result> Run(uint64_t queries, int num_threads = 1) const;
+  absl::StatusOr<Result> Run(uint64_t queries, int num_threads = 1,
+                             const OnProgress& on_progress = {}) const;
 
  private:
   Cell cell_;

@@ -4,8 +4,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <numeric>
 
 #include <random>
 #include <set>
@@ -287,6 +289,16 @@ TEST(MeasureCell, FillReachesAnFThatQueriesCannot) {
   EXPECT_EQ(result.verdict, Verdict::kInconclusive);
   EXPECT_NEAR(result.fpr_from_fill / result.ideal.mean, 1,
               4 * std::sqrt(result.ideal.relative_variance / 4));
+}
+
+TEST(MeasureCell, ProgressIsReportedWithinATrialAndAddsUpToOne) {
+  std::vector<double> shares;
+  const OnProgress record = [&](double share) { shares.push_back(share); };
+  ASSERT_TRUE(MeasureCell(MakeCell("block64", 1000, 8192, 4),
+                          {{.trials = 2, .queries = 5'000'000}, 1, 1, record})
+                  .ok());
+  EXPECT_LT(*std::max_element(shares.begin(), shares.end()), 0.2);
+  EXPECT_NEAR(std::reduce(shares.begin(), shares.end()), 1, 1e-12);
 }
 
 TEST(MeasureCell, ThreadsChangeNoCount) {
