@@ -153,7 +153,8 @@ absl::StatusOr<std::vector<T>> Steps(T first, T last, T step,
                                      std::string_view text) {
   if (last < first) return BadInput("the range '%s' runs backwards", text);
   if (step == 0) return BadInput("the range '%s' has a step of 0", text);
-  const double steps = static_cast<double>((last - first) / step) + 1e-9;
+  const T quotient = (last - first) / step;
+  const double steps = static_cast<double>(quotient) + 1e-9;  // For rounding.
   if (steps >= kMaxRangeValues) {
     return BadInput(
         "the range '%s' has more than %s values; give a step (10..90:20) or "
