@@ -1,5 +1,7 @@
 # Run at every build: copies IN to OUT with the commit of SOURCE_DIR filled in,
 # and leaves OUT untouched if that changes nothing.
+cmake_minimum_required(VERSION 3.25)
+
 set(commit unknown)
 if(EXISTS "${SOURCE_DIR}/.git")
   execute_process(COMMAND git describe --always --dirty --abbrev=12 --exclude=*
