@@ -11,6 +11,10 @@ endforeach()
 function(bloomlab_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra
                          $<$<BOOL:${BLOOMLAB_WERROR}>:-Werror>)
+  # GCC 12 sees overlapping copies in "text" + std::string where there are none.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
 endfunction()
 
 # Makes bloomlab::<name> from the sources in the current folder.
