@@ -152,9 +152,8 @@ class Group {
     std::map<uint64_t, size_t> reads;  // Their cases, by size.
     for (const Timing* row : rows) {
       if (reads.try_emplace(ReadBits(*row), cases.size()).second) {
-        BLOOMLAB_ASSIGN_OR_RETURN(
-            cases.emplace_back(),
-            RandomReads(ReadBits(*row), /*prefetch=*/true, options_.effort));
+        BLOOMLAB_ASSIGN_OR_RETURN(cases.emplace_back(),
+                                  RandomReads(ReadBits(*row), options_.effort));
       }
     }
     BLOOMLAB_ASSIGN_OR_RETURN(const auto speeds, timer_.Run(cases));

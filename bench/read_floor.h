@@ -13,10 +13,11 @@ namespace bloomlab {
 
 // Each of a stream of random keys selects, with no hashing, and reads one word
 // of an array of its own. Requires a size from 1 bit to 32 GiB.
-absl::StatusOr<TimedCase> RandomReads(uint64_t num_bits, bool prefetch,
+absl::StatusOr<TimedCase> RandomReads(uint64_t num_bits,
                                       const TimingEffort& effort);
 
-// Nanoseconds a key for such reads, prefetched if that is faster.
+// Nanoseconds a key for such reads at their fastest: with the indices computed
+// beforehand, and prefetched if that helps.
 absl::StatusOr<double> TimeReadFloor(uint64_t num_bits,
                                      const TimingEffort& effort, Timer& timer);
 
