@@ -76,7 +76,6 @@ class Lengths {
 // The address need not be valid, so this can reach into the caller's next
 // batch.
 HWY_INLINE void PrefetchPast(const void* address, uintptr_t bytes) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   hwy::Prefetch(reinterpret_cast<const char*>(
       reinterpret_cast<uintptr_t>(address) + bytes));
 }

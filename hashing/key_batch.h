@@ -16,12 +16,10 @@ class KeyBatch {
   KeyBatch() = default;
 
   template <std::convertible_to<std::span<const uint64_t>> Range>
-  KeyBatch(Range&& keys)  // NOLINT: implicit, like the span that it is.
-      : KeyBatch(std::data(keys), std::size(keys), false) {}
+  KeyBatch(Range&& keys) : KeyBatch(std::data(keys), std::size(keys), false) {}
 
   template <std::convertible_to<std::span<const std::string_view>> Range>
-  KeyBatch(Range&& keys)  // NOLINT
-      : KeyBatch(std::data(keys), std::size(keys), true) {}
+  KeyBatch(Range&& keys) : KeyBatch(std::data(keys), std::size(keys), true) {}
 
   size_t size() const { return size_and_type_ / 2; }
   bool empty() const { return size() == 0; }

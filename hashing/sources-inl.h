@@ -291,7 +291,7 @@ class StepwiseSource {
   Column<kSize> step_;
   // In a union, because clearing the views would cost more than a small batch.
   union Strings {
-    Strings() {}  // NOLINT(modernize-use-equals-default)
+    Strings() {}
     std::string_view views[kSize];
   } strings_;
 };

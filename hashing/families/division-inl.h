@@ -39,7 +39,6 @@ class DivisionByPrimes {
     return functions;
   }
 
-  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): it is inherited.
   DivisionByPrimes(uint64_t p, uint64_t range, int hash_bits)
       : residue_(p), to_draw_(p, range, hash_bits) {}
 

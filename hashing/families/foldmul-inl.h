@@ -1,11 +1,10 @@
-// bloomlab's own hash, for when XXH3 is the larger part of a lookup: one key at
-// a time, and strings. It is the two halves of a 128-bit
-// product XORed together, as in wyhash, and then one more multiplication.
+// bloomlab's own hash, for when XXH3 is the larger part of a lookup: on
+// strings, and for one key at a time. It XORs the halves of a 128-bit product,
+// as wyhash does, and then multiplies once more.
 //
 // The fold alone, which is what Boost.Bloom does to integers, leaves strided
-// keys on a lattice, with F up to 7 times too high. With the multiplication it
-// passes every key shape. It is made for filters: its lowest bits do not
-// avalanche fully, and it does not resist an attacker.
+// keys on a lattice: in split256, F then lay between 0.6 and 7 times its
+// theory.
 
 #if defined(BLOOMLAB_HASHING_FAMILIES_FOLDMUL_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -55,18 +54,22 @@ class FoldMul {
     } else {
       state = Absorb(state, ReadShort(bytes, size), 0);
     }
-    return (state + size) * kFinal;
+    return Finish(state + size);
   }
 
   template <Lanes V>
     requires(OneLane<V> || kLanes == 8)
   HWY_INLINE V operator()(V key) const {
-    return MulFold(key ^ Splat<V>(left_), Splat<V>(0x9e3779b97f4a7c15)) *
-           Splat<V>(kFinal);
+    return Finish(MulFold(key ^ Splat<V>(left_), Splat<V>(0x9e3779b97f4a7c15)));
   }
 
  private:
-  static constexpr uint64_t kFinal = 0x9fb21c651e98df25;
+  // Without the shift F is as good, but the lowest bits would not avalanche.
+  template <Lanes V>
+  static HWY_INLINE V Finish(V folded) {
+    const V product = folded * Splat<V>(0x9fb21c651e98df25);
+    return product ^ Shr<32>(product);
+  }
 
   uint64_t Absorb(uint64_t state, uint64_t a, uint64_t b) const {
     return MulFold(a ^ left_, b ^ state);
