@@ -9,6 +9,7 @@
 
 #include "bloomlab/filters/parquet.h"
 #include "bloomlab/tests/filters/forged_files.h"
+#include "bloomlab/tests/test_keys.h"
 
 namespace bloomlab {
 namespace {
@@ -135,6 +136,32 @@ TEST(FilterFile, VersionOneKeepsItsBytes) {
     files += Written(filter);
   }
   EXPECT_EQ(XXH3_64bits(files.data(), files.size()), 1257073224716181687U);
+}
+
+// So are those of every stable hash, some of which only bloomlab defines.
+TEST(FilterFile, VersionOneKeepsItsHashes) {
+  const TestKeys keys(100);
+  std::string files;
+  for (const char* hash : {"xxh3", "xxh64", "murmur3", "wyhash", "foldmul",
+                           "fnv1a", "crc32", "multiply-shift", "tabulation",
+                           "division", "division-small", "carter-wegman"}) {
+    for (const char* scheme : {"remix", "seeded", "double", "enhanced"}) {
+      if (!FindStrategy(hash, scheme).ok()) continue;
+      for (const char* layout : {"classic", "block512"}) {
+        Filter filter = Filter::Create({.num_bits = 1 << 16,
+                                        .k = 11,
+                                        .layout = layout,
+                                        .hash = hash,
+                                        .scheme = scheme,
+                                        .seed = 7})
+                            .value();
+        filter.Insert(keys.integers());
+        filter.Insert(keys.strings());
+        files += Written(filter);
+      }
+    }
+  }
+  EXPECT_EQ(XXH3_64bits(files.data(), files.size()), 332666640313740999U);
 }
 
 TEST(FilterFile, NoticesThatAHashIsAnotherFunction) {
