@@ -194,8 +194,7 @@ Table ContestTable(const std::vector<Outcome>& outcomes) {
 
 Table GoalTable(const std::vector<Outcome>& outcomes,
                 const std::map<uint64_t, double>& floors) {
-  using RatiosBySize = std::array<std::vector<double>, kNumSizeClasses>;
-  RatiosBySize ratios[kNumWorks];
+  std::array<std::vector<double>, kNumSizeClasses> ratios[kNumWorks];
   for (const Outcome& outcome : outcomes) {
     const int size = SizeClass(outcome.match->num_bits);
     if (const std::optional<double> ratio = outcome.ratio()) {
@@ -223,7 +222,9 @@ Table GoalTable(const std::vector<Outcome>& outcomes,
     return absl::StrJoin(sizes[size], ", ");
   }));
   for (int work = 0; work < kNumWorks; ++work) {
-    if (ratios[work] == RatiosBySize()) continue;
+    const auto is_empty = [](const auto& cell) { return cell.empty(); };
+    if (std::all_of(ratios[work].begin(), ratios[work].end(), is_empty))
+      continue;
     table.AddRow(row_of(kGoals[work].work, [&](int size) {
       return Cell(ratios[work][size], kGoals[work].goals[size]);
     }));
