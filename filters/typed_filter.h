@@ -25,6 +25,14 @@
 
 #include "bloomlab/hashing/status.h"
 
+// On Arm, Highway can build this with extensions that the caller's flags lack,
+// and forcing it into the caller would then be an error.
+#if HWY_ARCH_ARM
+#define BLOOMLAB_TYPED_INLINE inline
+#else
+#define BLOOMLAB_TYPED_INLINE HWY_INLINE
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab {
 namespace HWY_NAMESPACE {
@@ -65,19 +73,21 @@ class TypedFilter {
     return TypedFilter(std::move(filter));
   }
 
-  HWY_INLINE void Insert(uint64_t key) { InsertHash(hash_(key)); }
-  HWY_INLINE void Insert(std::string_view key) { InsertHash(hash_(key)); }
-  HWY_INLINE bool MayContain(uint64_t key) const {
+  BLOOMLAB_TYPED_INLINE void Insert(uint64_t key) { InsertHash(hash_(key)); }
+  BLOOMLAB_TYPED_INLINE void Insert(std::string_view key) {
+    InsertHash(hash_(key));
+  }
+  BLOOMLAB_TYPED_INLINE bool MayContain(uint64_t key) const {
     return MayContainHash(hash_(key));
   }
-  HWY_INLINE bool MayContain(std::string_view key) const {
+  BLOOMLAB_TYPED_INLINE bool MayContain(std::string_view key) const {
     return MayContainHash(hash_(key));
   }
 
-  HWY_INLINE void InsertHash(uint64_t hash) {
+  BLOOMLAB_TYPED_INLINE void InsertHash(uint64_t hash) {
     OneKey<Layout>::Insert(ranges(), hash, words_);
   }
-  HWY_INLINE bool MayContainHash(uint64_t hash) const {
+  BLOOMLAB_TYPED_INLINE bool MayContainHash(uint64_t hash) const {
     return OneKey<Layout>::Lookup(ranges(), hash, words_);
   }
 
