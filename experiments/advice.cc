@@ -125,10 +125,15 @@ std::string Grounds(const Question& question, const Comparison& comparison,
       FormatCount(evidence.cell.num_keys), FormatCount(counts.total_queries()),
       HashName(winner.strategy), HardShapes(comparison, winner.strategy),
       question.target->name);
-  text += comparison.timed_keys == question.num_keys
+  text += comparison.most_timed_keys >= question.num_keys
               ? "at the real size and fill.\n"
-              : "in filters cut to " + FormatCount(comparison.timed_keys) +
+              : "in filters cut to " + FormatCount(comparison.most_timed_keys) +
                     " keys to fit this machine.\n";
+  if (winner.plan->num_keys > question.num_keys) {
+    absl::StrAppendFormat(
+        &text, "  The filter has room to spare: this F holds up to N = %s.\n",
+        FormatCount(winner.plan->num_keys));
+  }
   if (evidence.cell.num_keys < question.num_keys) {
     absl::StrAppendFormat(&text,
                           "  Extrapolated: F at N = %s, by the exact model "

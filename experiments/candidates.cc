@@ -81,6 +81,12 @@ std::optional<Plan> Fit(const Question& question, const Brief& brief,
   if (plan.ok() && plan->fpr < brief.aim) {
     plan = MakePlan(layout, {question.num_keys, brief.aim}, strategy);
   }
+  if (plan.ok() && plan->fpr < brief.aim / 2) {
+    // So empty a filter has an F too low to measure, and a needlessly large K.
+    plan = MakePlan(layout,
+                    {.fpr = brief.aim, .num_bits = plan->geometry.num_bits()},
+                    strategy);
+  }
   if (!plan.ok() || plan->fpr > brief.ceiling) return std::nullopt;
   return *plan;
 }

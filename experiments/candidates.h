@@ -59,8 +59,8 @@ struct Evidence {
 struct Candidate {
   const Layout* layout;
   Strategy strategy;
-  // At the full N, with the floor of the strategy in its F. Empty if none will
-  // do.
+  // With the floor of the strategy in its F; empty if none will do. It is for
+  // the full N, or for more keys where whole blocks leave much room to spare.
   std::optional<Plan> plan = {};
   std::optional<Rejection> rejection = {};
   std::vector<Evidence> evidence = {};

@@ -37,9 +37,8 @@ struct Comparison {
   std::vector<QualityReport> qualities = {};
   std::vector<Timing> timings = {};
   Timer timer = Timer();
-  // The finalists were timed holding this many keys: the full N, unless the
-  // filters would be too large.
-  uint64_t timed_keys = 0;
+  // Finalists for more keys than this were cut down to be timed.
+  uint64_t most_timed_keys = 0;
 
   // Confirmed on fresh seeds; null if no candidate was.
   const Candidate* winner() const;

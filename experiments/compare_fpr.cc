@@ -27,7 +27,7 @@ constexpr uint64_t kFewestMembers = 128;
 // Budgets, in keys inserted and asked for.
 constexpr uint64_t kScreenBudget = 500'000;
 constexpr uint64_t kFinalBudget = 40'000'000;
-constexpr uint64_t kConfirmBudget = 10'000'000'000;
+constexpr double kConfirmBudgetTimesFpr = 10'000;
 
 // With this many false positives, an ideal hash all but always `matches`.
 constexpr double kWantedFalsePositives = 4000;
@@ -35,8 +35,10 @@ constexpr double kWantedFalsePositives = 4000;
 constexpr uint64_t kCellsOfARun = 1000;
 
 // At least half of the sample is left to ask for.
-uint64_t Members(const Question& question, uint64_t most) {
-  return std::min({question.num_keys, question.keys->capacity() / 2, most});
+uint64_t Members(const Question& question, const Candidate& candidate,
+                 uint64_t most) {
+  return std::min(
+      {candidate.plan->num_keys, question.keys->capacity() / 2, most});
 }
 
 Cell CellOf(const Question& question, const Candidate& candidate,
@@ -55,7 +57,8 @@ Cell CellOf(const Question& question, const Candidate& candidate,
 // trials.
 Cell LargestTellingCell(const Question& question, const Candidate& candidate,
                         uint64_t stage, uint64_t budget) {
-  for (uint64_t members = Members(question, kMostMembers);; members /= 2) {
+  for (uint64_t members = Members(question, candidate, kMostMembers);;
+       members /= 2) {
     const Cell cell = CellOf(question, candidate, members, stage);
     const IdealFpr ideal = IdealFprOf(cell.geometry, members);
     const Schedule schedule = MakeSchedule(cell, ideal, {.budget = budget});
@@ -175,9 +178,9 @@ absl::Status ScreenFpr(const Question& question, const Comparison& comparison,
   const MeasureOptions options = {
       .effort = {.precision = 0.1, .budget = kScreenBudget},
       .num_cells = kCellsOfARun};
-  const uint64_t members = Members(question, kScreenMembers);
   return ParallelFor(field.size(), question.num_threads, [&](size_t i) {
     Candidate& candidate = *field[i];
+    const uint64_t members = Members(question, candidate, kScreenMembers);
     BLOOMLAB_RETURN_IF_ERROR(Measure(
         "screen", CellOf(question, candidate, members, 0), options, candidate));
     JudgeHash(question, comparison, candidate);
@@ -191,8 +194,12 @@ absl::Status MeasureFinalist(const Question& question, Candidate& candidate) {
 }
 
 absl::Status Confirm(const Question& question, Candidate& candidate) {
+  const auto budget = std::max(
+      kDefaultBudget,
+      static_cast<uint64_t>(kConfirmBudgetTimesFpr /
+                            std::max(candidate.plan->fpr, kLowestComparedFpr)));
   BLOOMLAB_RETURN_IF_ERROR(
-      MeasureClosely(question, "confirm", 2, kConfirmBudget, candidate));
+      MeasureClosely(question, "confirm", 2, budget, candidate));
   const Evidence& evidence = candidate.evidence.back();
   if (!candidate.rejection && evidence.result.verdict != Verdict::kMatches) {
     candidate.rejection = {

@@ -30,9 +30,11 @@ constexpr uint64_t kLargeFilterBits = uint64_t{1} << 27;
 constexpr size_t kLargeFiltersAHeat = 5;
 constexpr size_t kAdvancing = 2;
 
-// The candidate's filter for `num_keys` keys, of which the sample gives some.
+// The candidate's filter, cut down if it is for more than `most_keys`. The
+// sample gives some of its keys.
 Entry EntryOf(const Question& question, const Candidate& candidate,
-              const KeySource& keys, uint64_t num_keys) {
+              const KeySource& keys, uint64_t most_keys) {
+  const uint64_t num_keys = std::min(candidate.plan->num_keys, most_keys);
   FilterOptions options = candidate.options();
   options.target = question.target->name;
   const uint64_t num_members = std::min(num_keys, kMostMembers);
@@ -44,16 +46,19 @@ Entry EntryOf(const Question& question, const Candidate& candidate,
           .workload_bits = std::min(kMostWorkloadBits, 16 * num_keys)};
 }
 
-uint64_t KeysThatCanBeTimed(const Question& question, const Field& field) {
+uint64_t KeysThatCanBeTimed(const Field& field) {
   const uint64_t most_bits =
       8 * std::min(kMostTimedBytes, MemoryLimitBytes() / 4);
-  double share = 1;
+  uint64_t most_keys = kMaxKeys;
   for (const Candidate* candidate : field) {
-    share = std::min(
-        share, static_cast<double>(most_bits) /
-                   static_cast<double>(candidate->plan->geometry.num_bits()));
+    const Plan& plan = *candidate->plan;
+    const double keys_a_bit = static_cast<double>(plan.num_keys) /
+                              static_cast<double>(plan.geometry.num_bits());
+    most_keys = std::min(
+        most_keys,
+        static_cast<uint64_t>(keys_a_bit * static_cast<double>(most_bits)));
   }
-  return static_cast<uint64_t>(share * static_cast<double>(question.num_keys));
+  return most_keys;
 }
 
 absl::Status TimeHeat(const Question& question, Comparison& comparison,
@@ -62,7 +67,7 @@ absl::Status TimeHeat(const Question& question, Comparison& comparison,
   std::vector<Entry> entries;
   for (const Candidate* candidate : field) {
     entries.push_back(
-        EntryOf(question, *candidate, keys, comparison.timed_keys));
+        EntryOf(question, *candidate, keys, comparison.most_timed_keys));
     entries.back().case_name = name;
     entries.back().tasks.push_back({.op = Op::kInsert});
   }
@@ -81,7 +86,8 @@ absl::Status TimeHeat(const Question& question, Comparison& comparison,
           candidate.name(), "F is off its theory at the real size",
           FormatFpr(row.fpr.fpr()) + " against " + FormatFpr(row.fpr.model)};
     }
-    row.num_keys = comparison.timed_keys;
+    row.num_keys =
+        std::min(candidate.plan->num_keys, comparison.most_timed_keys);
     comparison.timings.push_back(std::move(row));
   }
   return absl::OkStatus();
@@ -94,8 +100,7 @@ absl::Status ScreenSpeed(const Question& question, Comparison& comparison,
   const StretchedKeys keys(*question.keys);
   std::vector<Entry> entries;
   for (const Candidate* candidate : field) {
-    entries.push_back(EntryOf(question, *candidate, keys,
-                              std::min(question.num_keys, kScreenMembers)));
+    entries.push_back(EntryOf(question, *candidate, keys, kScreenMembers));
     entries.back().case_name = "screen";
   }
   const TimingOptions options = {
@@ -113,7 +118,7 @@ absl::Status ScreenSpeed(const Question& question, Comparison& comparison,
 
 absl::Status TimeAtRealSize(const Question& question, Comparison& comparison,
                             const Field& field) {
-  comparison.timed_keys = KeysThatCanBeTimed(question, field);
+  comparison.most_timed_keys = KeysThatCanBeTimed(field);
   const auto cost = [&](const Candidate* candidate) {
     return CostNs(question, *candidate, candidate->lookup->ns_per_key);
   };

@@ -119,6 +119,13 @@ def test_what_a_sample_cannot_show_is_carried_to_the_full_n(bloomlab, urls, tmp_
     assert float(timed[0]["fpr"]) == pytest.approx(9e-4, rel=0.25)  # Of 400 false positives.
 
 
+def test_a_tiny_filter_is_measured_at_its_capacity(bloomlab, tmp_path):
+    goal = ["--keys", "random", "--n", "1", "--fpr", "0.1%"]
+    advice = bloomlab("compare", *goal, *ONE_FILTER, "--out", tmp_path).stdout
+    assert "room to spare" in advice
+    assert candidates(tmp_path, status="recommended")[0]["m"] == "512"
+
+
 def test_a_higher_miss_cost_buys_a_lower_f(bloomlab, tmp_path):
     chosen = {}
     for cost in ["20ns", "2us"]:

@@ -130,7 +130,8 @@ TEST(CandidatesTest, EveryPlanMeetsTheFprWithinTheMemory) {
       EXPECT_LE(PromisedFpr(*candidate.layout, geometry, question.num_keys,
                             candidate.strategy),
                 *question.fpr);
-      EXPECT_EQ(candidate.ScaledTo(question.num_keys), geometry);
+      EXPECT_EQ(candidate.ScaledTo(candidate.plan->num_keys), geometry);
+      EXPECT_GE(candidate.plan->num_keys, question.num_keys);
     }
     EXPECT_TRUE(candidates.front().plan.has_value());
   }
