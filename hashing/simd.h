@@ -19,6 +19,12 @@
    HWY_SVE2_128 | (1LL << 26) | HWY_RVV)
 #endif
 
+// Highway 1.0.3 stops if the flags, such as -march=native, imply AVX3_DL and it
+// was not asked for.
+#if defined(__AVX512VBMI2__) && !defined(HWY_WANT_AVX3_DL)
+#define HWY_WANT_AVX3_DL
+#endif
+
 // The instance of a function, exported by HWY_EXPORT, for a bloomlab::Target.
 // HWY_DYNAMIC_DISPATCH would tie all filters of a process to one target.
 #define BLOOMLAB_FOR_TARGET(function, target) \
