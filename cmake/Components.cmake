@@ -17,9 +17,10 @@ function(bloomlab_warnings target)
   endif()
 endfunction()
 
-# Makes bloomlab::<name> from the sources in the current folder.
+# Makes bloomlab::<name> from the sources in the current folder, and those that
+# match any further arguments.
 function(bloomlab_component name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc ${ARGN})
   add_library(bloomlab_${name} STATIC ${sources})
   add_library(bloomlab::${name} ALIAS bloomlab_${name})
   set_target_properties(bloomlab_${name} PROPERTIES

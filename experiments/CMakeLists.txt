@@ -1,4 +1,4 @@
-bloomlab_component(experiments)
+bloomlab_component(experiments sweep/*.cc bench/*.cc compare/*.cc)
 target_include_directories(bloomlab_experiments SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
 target_link_libraries(bloomlab_experiments PUBLIC bloomlab::bench absl::flat_hash_map tomlplusplus::tomlplusplus
                       PRIVATE ${CMAKE_DL_LIBS})

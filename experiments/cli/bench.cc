@@ -1,7 +1,7 @@
 #include <iostream>
 
-#include "bloomlab/experiments/bench_axes.h"
-#include "bloomlab/experiments/bench_run.h"
+#include "bloomlab/experiments/bench/axes.h"
+#include "bloomlab/experiments/bench/run.h"
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/suite.h"
 

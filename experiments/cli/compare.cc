@@ -1,4 +1,4 @@
-#include "bloomlab/experiments/compare.h"
+#include "bloomlab/experiments/compare/compare.h"
 
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "bloomlab/bench/machine.h"
-#include "bloomlab/experiments/advice.h"
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/compare_tables.h"
+#include "bloomlab/experiments/compare/advice.h"
+#include "bloomlab/experiments/compare/tables.h"
 #include "bloomlab/experiments/grid.h"
 #include "bloomlab/experiments/key_input.h"
 #include "bloomlab/experiments/parallel.h"

@@ -2,10 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/results.h"
 #include "bloomlab/experiments/run_folder.h"
-#include "bloomlab/experiments/shards.h"
-#include "bloomlab/experiments/sweep_summary.h"
+#include "bloomlab/experiments/sweep/results.h"
+#include "bloomlab/experiments/sweep/shards.h"
+#include "bloomlab/experiments/sweep/summary.h"
 
 namespace bloomlab {
 namespace {

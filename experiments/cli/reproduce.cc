@@ -7,9 +7,9 @@
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/cli/run_options.h"
 #include "bloomlab/experiments/plugins.h"
-#include "bloomlab/experiments/sweep.h"
-#include "bloomlab/experiments/sweep_runner.h"
-#include "bloomlab/experiments/sweep_summary.h"
+#include "bloomlab/experiments/sweep/runner.h"
+#include "bloomlab/experiments/sweep/summary.h"
+#include "bloomlab/experiments/sweep/sweep.h"
 #include "bloomlab/experiments/table.h"
 
 namespace bloomlab {

@@ -1,4 +1,4 @@
-#include "bloomlab/experiments/sweep.h"
+#include "bloomlab/experiments/sweep/sweep.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -9,8 +9,8 @@
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/cli/run_options.h"
 #include "bloomlab/experiments/python.h"
-#include "bloomlab/experiments/sweep_runner.h"
-#include "bloomlab/experiments/sweep_summary.h"
+#include "bloomlab/experiments/sweep/runner.h"
+#include "bloomlab/experiments/sweep/summary.h"
 
 namespace bloomlab {
 namespace {

@@ -1,6 +1,6 @@
 // Intervals, verdicts and diagnoses, on ideal hashes and on planted faults.
 
-#include "bloomlab/experiments/cell.h"
+#include "bloomlab/experiments/sweep/cell.h"
 
 #include <gtest/gtest.h>
 

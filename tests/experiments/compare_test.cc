@@ -1,4 +1,4 @@
-#include "bloomlab/experiments/compare.h"
+#include "bloomlab/experiments/compare/compare.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 #include "bloomlab/bench/key_generators.h"
 #include "bloomlab/bench/stand_ins.h"
-#include "bloomlab/experiments/hash_quality.h"
+#include "bloomlab/experiments/compare/hash_quality.h"
 #include "gtest/gtest.h"
 
 namespace bloomlab {

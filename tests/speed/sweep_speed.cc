@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "bloomlab/experiments/sweep_runner.h"
+#include "bloomlab/experiments/sweep/runner.h"
 
 namespace bloomlab {
 namespace {

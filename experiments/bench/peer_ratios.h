@@ -1,0 +1,46 @@
+// The outcome of the matches against the peers, beside the project's goals.
+
+#ifndef BLOOMLAB_EXPERIMENTS_BENCH_PEER_RATIOS_H_
+#define BLOOMLAB_EXPERIMENTS_BENCH_PEER_RATIOS_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "bloomlab/bench/filter_timing.h"
+#include "bloomlab/experiments/bench/peer_match.h"
+#include "bloomlab/experiments/csv.h"
+#include "bloomlab/experiments/table.h"
+
+namespace bloomlab {
+
+// The fastest eligible rows of a contest: within the memory, and with a
+// measured F within the limit.
+struct Outcome {
+  const Match* match;
+  Contest contest;
+  std::optional<Timing> ours;
+  std::optional<Timing> peer;
+  std::optional<double> two_thread_gain;  // Of `ours`.
+
+  std::optional<double> ratio() const;  // The peer's time over ours.
+};
+
+// One for each contest of the match, which must outlive them.
+std::vector<Outcome> Outcomes(const Match& match,
+                              const std::vector<Timing>& rows);
+
+CsvTable RatiosCsv(const std::vector<Outcome>& outcomes);
+
+// A row a contest, with who won on each side.
+Table ContestTable(const std::vector<Outcome>& outcomes);
+
+// A row a kind of work and a column a class of sizes, with the range of the
+// ratios beside the goals. `floors` has nanoseconds a read, by size in bits.
+Table GoalTable(const std::vector<Outcome>& outcomes,
+                const std::map<uint64_t, double>& floors);
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_EXPERIMENTS_BENCH_PEER_RATIOS_H_

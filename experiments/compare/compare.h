@@ -1,0 +1,62 @@
+// From a sample of keys to the filter to ship. docs/choosing-a-hash.md gives
+// the stages and the reasons for them.
+//
+//   BLOOMLAB_ASSIGN_OR_RETURN(auto candidates, PlanCandidates(question));
+//   BLOOMLAB_ASSIGN_OR_RETURN(const Comparison comparison,
+//                             Compare(question, std::move(candidates)));
+//   if (const Candidate* winner = comparison.winner()) ...
+
+#ifndef BLOOMLAB_EXPERIMENTS_COMPARE_COMPARE_H_
+#define BLOOMLAB_EXPERIMENTS_COMPARE_COMPARE_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "bloomlab/bench/filter_timing.h"
+#include "bloomlab/bench/timing.h"
+#include "bloomlab/experiments/compare/candidates.h"
+#include "bloomlab/experiments/compare/hash_quality.h"
+
+namespace bloomlab {
+
+struct QualityReport {
+  Strategy strategy;  // Stands for its hash and width, under every scheme.
+  const KeySource* keys;
+  HashQuality quality = {};
+
+  // Those that matter to this strategy: none if it has another hash.
+  std::vector<std::string> FailedTests(const Strategy& used) const;
+};
+
+struct Comparison {
+  // The ranked ones first, best first.
+  std::vector<Candidate> candidates;
+  // On the question's keys and on each generator's.
+  std::vector<QualityReport> qualities = {};
+  std::vector<Timing> timings = {};
+  Timer timer = Timer();
+  // Finalists for more keys than this were cut down to be timed.
+  uint64_t most_timed_keys = 0;
+
+  // Confirmed on fresh seeds; null if no candidate was.
+  const Candidate* winner() const;
+  bool IsTied(const Candidate& candidate) const;
+};
+
+// The time of a lookup, plus F times the miss cost if there is one.
+double CostNs(const Question& question, const Candidate& candidate,
+              double lookup_ns);
+
+// Puts the candidates that have a real-size time and no rejection first, by
+// cost, and numbers them. One ties with a faster one if it is within 5%, or
+// beats that one's median a quarter of the time; the smaller filter then leads.
+void Rank(const Question& question, std::vector<Candidate>& candidates);
+
+absl::StatusOr<Comparison> Compare(const Question& question,
+                                   std::vector<Candidate> candidates);
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_EXPERIMENTS_COMPARE_COMPARE_H_

@@ -1,0 +1,21 @@
+// Why a cell deviates from theory, from the evidence of its most deviant trial.
+// Nothing here looks at which hash it is. docs/theory.md lists the causes.
+
+#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_DIAGNOSIS_H_
+#define BLOOMLAB_EXPERIMENTS_SWEEP_DIAGNOSIS_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "bloomlab/experiments/sweep/cell.h"
+
+namespace bloomlab {
+
+// "cause: evidence; cause: evidence", or nothing if all is well. Reads all of
+// the measurement but its diagnosis.
+absl::StatusOr<std::string> Diagnose(const Cell& cell,
+                                     const Measurement& measurement);
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_DIAGNOSIS_H_

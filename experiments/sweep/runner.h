@@ -1,0 +1,56 @@
+// Runs some cells of a sweep on many threads, within the memory that there is.
+//
+// Small cells run side by side. A cell that is a large part of the work, or of
+// the memory, runs alone on all threads.
+
+#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_RUNNER_H_
+#define BLOOMLAB_EXPERIMENTS_SWEEP_RUNNER_H_
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "bloomlab/experiments/sweep/plan.h"
+
+namespace bloomlab {
+
+// Fails if one of the cells cannot fit in memory.
+absl::Status CheckMemory(const SweepPlan& plan,
+                         const std::vector<uint64_t>& indices);
+
+class SweepRunner {
+ public:
+  // Fails as CheckMemory does. The plan must outlive the runner.
+  static absl::StatusOr<SweepRunner> Create(
+      const SweepPlan& plan, const std::vector<uint64_t>& indices,
+      int max_threads);
+
+  int num_threads() const { return num_threads_; }
+  uint64_t PeakBytes() const;
+  // From short timings of scaled-down cells; good to a factor of about two.
+  absl::StatusOr<double> EstimateSeconds() const;
+
+  // Hands each cell's row to `sink`, one at a time and in any order.
+  absl::Status Run(const std::function<absl::Status(CsvRow)>& sink) const;
+
+ private:
+  struct Job {
+    const SweepCell* cell;
+    Schedule schedule;
+  };
+
+  SweepRunner() = default;
+
+  uint64_t num_cells_ = 0;  // Of the whole sweep.
+  int num_threads_ = 1;
+  uint64_t base_bytes_ = 0;
+  uint64_t free_bytes_ = 0;
+  double total_work_ = 0;
+  std::vector<Job> jobs_;  // Those that run alone, then the rest by size.
+  size_t num_alone_ = 0;
+};
+
+}  // namespace bloomlab
+
+#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_RUNNER_H_
