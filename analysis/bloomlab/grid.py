@@ -39,7 +39,7 @@ def _asked_bits(rows: pd.DataFrame) -> "pd.Series[float]":
     """One M for the sizes that differ only as each layout rounds to its blocks."""
     asked: dict[int, int] = {}
     least, shapes = 0, set[tuple[str, int]]()
-    sizes = rows[["m", "layout", "k"]].drop_duplicates().sort_values("m")
+    sizes = rows[["m", "layout", "k"]].dropna().drop_duplicates().sort_values("m")
     for num_bits, layout, k in sizes.itertuples(index=False):
         rounded = num_bits < min(least + _LARGEST_BLOCK_BITS, 1.1 * least)
         if num_bits not in asked and (not rounded or (layout, k) in shapes):

@@ -119,6 +119,14 @@ def test_what_a_sample_cannot_show_is_carried_to_the_full_n(bloomlab, urls, tmp_
     assert float(timed[0]["fpr"]) == pytest.approx(9e-4, rel=0.25)  # Of 400 false positives.
 
 
+def test_a_run_with_unplanned_candidates_has_a_report(bloomlab, tmp_path):
+    goal = ["--keys", "random", "--n", "100", "--fpr", "3%", "--memory", "100"]
+    bloomlab("compare", *goal, "--hash", "xxh3", "--scheme", "remix", "--out", tmp_path)
+    assert len(candidates(tmp_path, m="")) > 1
+    bloomlab("report", tmp_path)
+    assert "Recommended: " in (tmp_path / "report.html").read_text()
+
+
 def test_a_tiny_filter_is_measured_at_its_capacity(bloomlab, tmp_path):
     goal = ["--keys", "random", "--n", "1", "--fpr", "0.1%"]
     advice = bloomlab("compare", *goal, *ONE_FILTER, "--out", tmp_path).stdout
