@@ -38,10 +38,26 @@ class LineSplitter {
         line = end + 1;
       }
     }
+    if (text.find(kByteOrderMark) != std::string_view::npos) {
+      count = DropByteOrderMarks(count);
+    }
     return {lines_.data(), count};
   }
 
  private:
+  // Files that were joined have a mark on the first line of each. Returns how
+  // many of the `count` lines are left.
+  size_t DropByteOrderMarks(size_t count) {
+    size_t kept = 0;
+    for (std::string_view line : std::span(lines_).first(count)) {
+      if (line.starts_with(kByteOrderMark)) {
+        line.remove_prefix(kByteOrderMark.size());
+      }
+      if (!line.empty()) lines_[kept++] = line;
+    }
+    return kept;
+  }
+
   std::vector<uint64_t> marks_;
   std::vector<std::string_view> lines_;
 };
@@ -112,9 +128,6 @@ absl::Status VisitLines(InputFile& file, std::optional<KeyType> type,
     buffer.resize(carried + count);
     if (first) {
       BLOOMLAB_RETURN_IF_ERROR(CheckFileKind(file.name(), buffer, type));
-      if (buffer.starts_with(kByteOrderMark)) {
-        buffer.erase(0, kByteOrderMark.size());
-      }
     }
     if (last) buffer += '\n';
 

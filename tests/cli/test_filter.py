@@ -59,6 +59,14 @@ def test_pipes_duplicates_and_saved_forms_give_the_same_file(run, tmp_path):
     assert run("query - keys.txt --count", input=clean).stdout == b"20000\n"
 
 
+@pytest.mark.parametrize("key_type", ["text", "u64"])
+def test_joined_files_with_byte_order_marks_lose_no_key(run, key_type):
+    joined = "".join(f"\ufeff{part}\r\n" for part in ["1", "", "2\r\n3"]).encode()
+    done = run(f"build - --key-type {key_type} --fpr 1e-6 --out f", input=joined)
+    assert b"3 distinct" in done.stderr
+    assert run("query f -", input="3\n2\n1\n").stdout == "3\n2\n1\n"
+
+
 def test_integers_are_never_taken_for_text(run):
     numbers = [0, 7, 2**64 - 1]
     run("build - --key-type u64 --fpr 1e-6 --out integers", input=lines(numbers))
