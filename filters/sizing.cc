@@ -154,16 +154,16 @@ absl::Status Unreachable(const Layout& layout, const Goal& goal,
   const bool is_of_the_hash =
       strategy->scheme == Scheme::kRemix &&
       (!layout.parquet_salts || strategy->hash_bits <= 48);
+  // More seeds need not help a narrow hash: a CRC collides alike under all.
+  const bool needs_more_bits = strategy->scheme == Scheme::kSeeded ||
+                               strategy->hash_bits < (is_of_the_hash ? 64 : 32);
   return BadInput(
       "F = %g is below the floor of %.2g that %d bits of %s under %s leave%s "
       "at N = %d; use %s",
       *goal.fpr, least, strategy->hash_bits, strategy->hash->name,
       SchemeName(strategy->scheme),
       is_of_the_hash ? "" : absl::StrFormat(" in %s", layout.name),
-      *goal.num_keys,
-      strategy->scheme == Scheme::kSeeded || strategy->hash_bits < 32
-          ? "a wider hash"
-          : "the scheme 'seeded'");
+      *goal.num_keys, needs_more_bits ? "a wider hash" : "the scheme 'seeded'");
 }
 
 // Whether `other` would do the plan's job in two thirds of the memory.

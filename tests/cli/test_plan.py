@@ -49,6 +49,7 @@ def test_a_named_hash_adds_its_floor(bloomlab):
     [
         ("--n 100", "two of"),
         ("--n 100 --fpr 2", "below 1"),
+        ("--n 100M --fpr 0.1% --hash crc32", "use a wider hash"),
         ("--n 100 --fpr nan", "--fpr"),
         ("--n 0 --fpr 1%", "at least 1"),
         ("--n 1e13 --fpr 1%", "limit"),
