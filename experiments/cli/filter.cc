@@ -58,7 +58,7 @@ void PrintText(const NotedFilter& noted) {
                                  FormatFpr(noted.ToPlan().fpr));
   }
   std::cout << absl::StrFormat(
-      "bits set   %.1f%%, which implies N = %.0f, F = %s%s\n",
+      "bits set   %.1f%%, which with a sound hash implies N = %.0f, F = %s%s\n",
       100 * filter.Fill(), filter.EstimatedCount(),
       FormatFpr(filter.FprFromFill()), noted.Overfull() ? " (overfull)" : "");
 }

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <iostream>
 
 #include "bloomlab/experiments/cli/filter_files.h"
@@ -75,6 +76,13 @@ absl::StatusOr<Inserted> InsertAll(KeyReader& reader, Filter& filter) {
   return inserted;
 }
 
+// Whether the keys, all counted, set far fewer bits than any sound hash would.
+bool SetTooFewBits(const NotedFilter& noted) {
+  const auto counted = static_cast<double>(noted.notes.num_keys);
+  return noted.ToPlan().fpr <= 0.5 &&
+         noted.filter.EstimatedCount() < 0.9 * counted - 4 * std::sqrt(counted);
+}
+
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   BLOOMLAB_RETURN_IF_ERROR(CheckArguments(arguments));
   BLOOMLAB_ASSIGN_OR_RETURN(
@@ -103,6 +111,11 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
     std::cerr << "Warning: there are more distinct keys than --n says, so F is "
               << FormatFpr(noted.filter.FprFromFill())
               << ". Raise --n, or leave it out to have the keys counted.\n";
+  }
+  if (!arguments.Has("n") && SetTooFewBits(noted)) {
+    std::cerr << "Warning: too few bits are set, so " << options.hash
+              << " is weak on these keys and the real F may be far higher. "
+                 "`bloomlab compare` measures it.\n";
   }
   return Exit::kDone;
 }

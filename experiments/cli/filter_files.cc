@@ -98,7 +98,7 @@ absl::Status SaveOutput(const Arguments& arguments, const NotedFilter& noted) {
           : SaveFilter(filter, out, noted.notes, IfOutputExists(arguments)));
   const Plan plan = noted.ToPlan();
   std::cerr << absl::StrFormat(
-      "Wrote %s: %s with %s, %s, K = %d, F = %s at %s%s keys\n",
+      "Wrote %s: %s with %s, %s, K = %d; in theory F = %s at %s%s keys\n",
       out == "-" ? "the filter" : out, filter.layout().name,
       filter.strategy().hash->name,
       FormatBytes(static_cast<double>(filter.num_bits()) / 8), filter.k(),

@@ -110,6 +110,12 @@ def test_too_many_keys_are_reported(run):
     assert info(run, "both")["n"] == pytest.approx(2000, abs=5 * 2000**0.5)
 
 
+def test_a_hash_that_misses_most_of_the_array_is_reported(run):
+    build = "build keys.txt --layout classic --fpr 1%"
+    assert "Warning" not in run(f"{build} --hash wyhash --out sound").stderr
+    assert "weak on these keys" in run(f"{build} --hash division-small --out weak").stderr
+
+
 def test_nothing_is_overwritten_or_lost(run, tmp_path):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
