@@ -36,7 +36,7 @@ class Run:
 
     @staticmethod
     def open(folder: str | os.PathLike[str]) -> "Run":
-        path = Path(folder, "manifest.json")
+        path = Path(folder, "manifest.json").expanduser()
         if not path.is_file():
             raise InputError(f"{folder} is not a run folder: it has no manifest.json")
         try:
@@ -45,7 +45,7 @@ class Run:
             raise InputError(f"{path} is damaged: {error}") from None
         if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
             raise InputError(f"{path} is not in format {FORMAT}, the one that this version reads")
-        return Run(Path(folder), manifest)
+        return Run(path.parent, manifest)
 
     @property
     def name(self) -> str:

@@ -167,7 +167,7 @@ def _best_k(ax: Axes, lines: Sequence[Series]) -> _Entries:
     for line in lines:
         best = line.rows.nsmallest(1, "fpr_theory")
         ax.plot(best["k"], best["fpr_theory"], **ring)
-    return [("best K", style.swatch(**ring))]
+    return [("best K tried", style.swatch(**ring))]
 
 
 def _ratio_limits(rows: pd.DataFrame) -> tuple[float, float]:
