@@ -8,25 +8,15 @@ import subprocess
 
 import pytest
 
-# The real script's building, and its running of these tests, are what started this one.
-LAB = """#!/bin/bash
-case $1 in
-  test) ;;
-  demo) "$BLOOMLAB" sweep demo --out build/demo && "$BLOOMLAB" report build/demo ;;
-  *) "$BLOOMLAB" "$@" ;;
-esac
-"""
-
 
 @pytest.mark.slow
-def test_commands_run(bloomlab, repository, tmp_path, monkeypatch):
+def test_commands_run(repository, tmp_path):
     readme = (repository / "README.md").read_text()
     found = re.findall(r"^(<!-- not run: .*\n)?```sh\n((?s:.*?))^```", readme, re.MULTILINE)
-    blocks = [block for left_out, block in found if not left_out]
+    # `./lab test` is what runs this.
+    blocks = [block.replace("./lab test", ":") for left_out, block in found if not left_out]
     assert blocks
-    (tmp_path / "lab").write_text(LAB)
-    (tmp_path / "lab").chmod(0o755)
-    monkeypatch.setenv("BLOOMLAB", str(bloomlab.path))
+    (tmp_path / "lab").symlink_to(repository / "lab")
     for block in blocks:
         subprocess.run(["bash", "-euxo", "pipefail", "-c", block], cwd=tmp_path, check=True)
 
