@@ -17,13 +17,11 @@
 #include "bloomlab/filters/layouts/split512-inl.h"
 #include "bloomlab/hashing/family.h"
 
-HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
 using AllLayouts = TypeList<Classic, Partitioned, Block512, Block64, Split256,
                             Split512, Sector512>;
 
 }  // namespace bloomlab::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
 
 #endif  // BLOOMLAB_FILTERS_LAYOUTS_INL_H_

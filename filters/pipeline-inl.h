@@ -62,8 +62,9 @@ class Ring {
       const size_t slot = first % kSize;
       const uint64_t* drawn =
           source.Pack(low_, kHasHighPlanes ? high_ : nullptr, slot);
-      return [this, drawn, slot]<Vector V>(size_t i)
-                 HWY_ATTR { PutBlocks(slot + i, LoadLanes<V>(drawn + i)); };
+      return [this, drawn, slot]<Vector V>(size_t i) HWY_ATTR {
+        this->PutBlocks(slot + i, LoadLanes<V>(drawn + i));
+      };
     }
   }
 

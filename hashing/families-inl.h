@@ -22,7 +22,6 @@
 #include "bloomlab/hashing/families/xxh3-inl.h"
 #include "bloomlab/hashing/families/xxh64-inl.h"
 
-HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
 using Families = TypeList<Xxh3, Xxh64, Murmur3, Wyhash, FoldMul, Fnv1a, Crc32,
@@ -30,6 +29,5 @@ using Families = TypeList<Xxh3, Xxh64, Murmur3, Wyhash, FoldMul, Fnv1a, Crc32,
                           Division, DivisionSmall, CarterWegman>;
 
 }  // namespace bloomlab::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
 
 #endif  // BLOOMLAB_HASHING_FAMILIES_INL_H_

@@ -73,6 +73,7 @@ inline std::string_view BytesOf(const uint64_t& key) {
 // key)`. Integers go to `functor(seed, uint64_t key)` if there is one, and are
 // otherwise hashed as BytesOf(key).
 template <class Functor>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the name is moved.
 Hash MakeHash(std::string name, Functor functor, int bits = 64,
               bool stable = true) {
   auto bind = [functor](uint64_t seed, const Target&) -> HashFunction {

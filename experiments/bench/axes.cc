@@ -39,7 +39,7 @@ absl::StatusOr<std::vector<T>> NamedAxis(
 
 template <class T>
 absl::StatusOr<std::vector<T>> OrDefault(absl::StatusOr<std::vector<T>> values,
-                                         T fallback) {
+                                         const T& fallback) {
   if (values.ok() && values->empty()) values->push_back(fallback);
   return values;
 }
