@@ -89,7 +89,6 @@ def _parse(content: bytes, required: list[str]) -> pd.DataFrame:
         keep_default_na=False,
         na_values=["", "nan"],
         encoding_errors="replace",
-        float_precision="round_trip",
         low_memory=False,
     )
     if missing := [column for column in required if column not in rows]:

@@ -1,10 +1,11 @@
 #include "bloomlab/experiments/sweep/runner.h"
 
-#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <fstream>
 #include <mutex>
 
 #include "bloomlab/bench/machine.h"
@@ -20,9 +21,11 @@ constexpr uint64_t kBytesPerThread = 72 << 20;
 
 // With the key files, which have been read by now, and the rows to come.
 uint64_t BaseBytes(uint64_t num_cells) {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<uint64_t>(usage.ru_maxrss) * 1024 +
+  // Not getrusage, whose peak includes that of the program that started us.
+  uint64_t mapped_pages = 0;
+  uint64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * static_cast<uint64_t>(sysconf(_SC_PAGESIZE)) +
          kBytesPerRow * num_cells;
 }
 

@@ -156,6 +156,7 @@ def test_benchmark_figures(bloomlab, tmp_path):
     assert [len(chart.points) for chart in curves] == [6] * 4
     assert [len(chart.points) for chart in frontiers] == [4] * 6
     times = package.load(tmp_path).set_index(["layout", "n", "m", "threads"])["ns_per_key"]
+    times = times.sort_index()
     for point in speed_ups[0].points.itertuples():
         one, two = times[point.layout, point.n, point.m][[1, 2]]
         assert point.speed_up == pytest.approx(one / two)
