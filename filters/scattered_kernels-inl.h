@@ -2,7 +2,7 @@
 //
 // They go round by round over a tile: draw j of every key, then draw j + 1. A
 // lookup keeps only the keys that are still possible, so an absent key costs
-// about two probes, and no branch depends on a bit of the filter.
+// about two probes, without a mispredicted branch at each.
 
 #if defined(BLOOMLAB_FILTERS_SCATTERED_KERNELS_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)

@@ -1,6 +1,6 @@
 // A filter for one key at a time. Its layout, K and hash are fixed at compile
 // time, and its hot path is all in headers, built with your flags: compile with
-// -march=native, or at least AVX2, to get its speed.
+// -march=native, or at least -march=haswell -maes, to get its speed.
 //
 //   using Seen = bloomlab::TypedFilter<bloomlab::typed::Split512, 8>;
 //   absl::StatusOr<Seen> seen = Seen::Create({.num_keys = 1000, .fpr = 0.01});
