@@ -1,6 +1,6 @@
 bloomlab_component(experiments sweep/*.cc bench/*.cc compare/*.cc)
 target_include_directories(bloomlab_experiments SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
-target_link_libraries(bloomlab_experiments PUBLIC bloomlab::bench absl::flat_hash_map tomlplusplus::tomlplusplus
+target_link_libraries(bloomlab_experiments PUBLIC bloomlab::bench tomlplusplus::tomlplusplus
                       PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(run_folder.cc PROPERTIES
                             COMPILE_DEFINITIONS BLOOMLAB_VERSION="${PROJECT_VERSION}")

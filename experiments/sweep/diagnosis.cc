@@ -5,9 +5,10 @@
 #include <cmath>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/hash/hash.h"
 #include "absl/strings/str_join.h"
 #include "bloomlab/experiments/numbers.h"
 #include "bloomlab/filters/fill.h"
@@ -86,7 +87,7 @@ Finding BlockLoads(const Cell& cell, const Trial& trial, const Filter& filter) {
   if (cell.geometry.blocks == 1) return std::nullopt;
   const KeyRange sample =
       trial.FirstKeys(std::min(cell.num_keys, 4 * kSampleKeys));
-  absl::flat_hash_map<uint64_t, uint32_t> loads;
+  std::unordered_map<uint64_t, uint32_t> loads;
   double pairs = 0;
   ForEachKeysBits(filter, sample, [&](const Bits& bits) {
     pairs += loads[bits.front() / cell.geometry.block_bits()]++;
@@ -180,7 +181,7 @@ Twins FindTwins(const Cell& cell, const Trial& trial, double fpr,
                 Filter& filter) {
   constexpr uint64_t kSuspects = 2000;
   const double wanted = std::clamp(kSuspects / fpr, 1e4, 3e7);
-  absl::flat_hash_map<Bits, uint64_t> suspects;
+  std::unordered_map<Bits, uint64_t, absl::Hash<Bits>> suspects;
   const auto asked = static_cast<double>(
       ForEachPassing(filter,
                      trial.NonMembers(std::min(static_cast<uint64_t>(wanted),

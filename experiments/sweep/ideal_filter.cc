@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "bloomlab/filters/theory.h"
 
 namespace bloomlab {
@@ -106,7 +105,7 @@ IdealFpr IdealFprOf(const Geometry& geometry, uint64_t num_keys) {
   const double exact = ExactFpr(geometry, num_keys);
   if (exact > 1 - 1e-9) return {exact, std::max(0.0, 1 - exact)};
 
-  absl::flat_hash_map<uint64_t, Moments> lanes;
+  std::unordered_map<uint64_t, Moments> lanes;
   const auto of_lane = [&](uint64_t load) {
     const auto [entry, added] = lanes.try_emplace(load);
     if (added) {
