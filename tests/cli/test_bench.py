@@ -53,9 +53,12 @@ def test_each_axis_applies_where_it_has_a_meaning(bench):
     assert ("lookup", "batch", "16", "0.5", "2") in tasks
 
 
-def test_every_target_measures_the_same_false_positives(bench):
+def test_every_target_measures_the_same_false_positives(bloomlab, bench):
+    targets = bloomlab("list").stdout.partition("best first: ")[2].splitlines()[0].split(", ")
+    if len(targets) == 1:
+        pytest.skip("this build has one SIMD target")
     rows = bench(*SMALL, "--target", "all", "--op", "lookup")
-    assert len({row["target"] for row in rows}) == len(rows) > 1
+    assert sorted(row["target"] for row in rows) == sorted(targets)
     assert len({row["false_positives"] for row in rows}) == 1
 
 
