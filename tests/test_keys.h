@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <random>
 #include <string>
 #include <string_view>
@@ -11,6 +12,13 @@
 #include "bloomlab/hashing/key_batch.h"
 
 namespace bloomlab {
+
+// first, first + 1, ...
+inline std::vector<uint64_t> Integers(uint64_t first, size_t count) {
+  std::vector<uint64_t> keys(count);
+  std::iota(keys.begin(), keys.end(), first);
+  return keys;
+}
 
 // Seeded keys of both types: integers of every magnitude, and strings of any
 // bytes, mostly short, with an empty one and some long ones.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <numeric>
 #include <thread>
 #include <vector>
 
@@ -16,12 +15,6 @@
 
 namespace bloomlab {
 namespace {
-
-std::vector<uint64_t> Count(uint64_t first, size_t count) {
-  std::vector<uint64_t> keys(count);
-  std::iota(keys.begin(), keys.end(), first);
-  return keys;
-}
 
 bool SameBits(const Filter& a, const Filter& b) {
   return std::equal(a.words().begin(), a.words().end(), b.words().begin(),
@@ -64,7 +57,7 @@ TEST(Filter, TakesKeysInEveryForm) {
 }
 
 TEST(Filter, ReadyMadeHashesStandForTheirKeys) {
-  const std::vector<uint64_t> keys = Count(0, 1003);
+  const std::vector<uint64_t> keys = Integers(0, 1003);
   std::vector<uint64_t> hashes(keys.size());
   FindHash("xxh3").value()->bind(/*seed=*/5, Targets().front())(keys,
                                                                 hashes.data());
@@ -85,31 +78,32 @@ TEST(Filter, ReadyMadeHashesStandForTheirKeys) {
 
 TEST(Filter, UnionAndIntersection) {
   const FilterOptions options = {.num_keys = 3000, .fpr = 1e-6};
-  const Filter low = Build(options, Count(0, 2000));
-  const Filter high = Build(options, Count(1000, 2000));
+  const Filter low = Build(options, Integers(0, 2000));
+  const Filter high = Build(options, Integers(1000, 2000));
 
   Filter either = low.Clone().value();
   ASSERT_TRUE(either.UnionWith(high).ok());
-  EXPECT_TRUE(SameBits(either, Build(options, Count(0, 3000))));
+  EXPECT_TRUE(SameBits(either, Build(options, Integers(0, 3000))));
 
   Filter both = low.Clone().value();
   ASSERT_TRUE(both.IntersectWith(high).ok());
-  EXPECT_EQ(both.CountMayContain(Count(1000, 1000)), 1000U);
-  EXPECT_EQ(both.CountMayContain(Count(0, 1000)), 0U);
+  EXPECT_EQ(both.CountMayContain(Integers(1000, 1000)), 1000U);
+  EXPECT_EQ(both.CountMayContain(Integers(0, 1000)), 0U);
 
   FilterOptions reseeded = low.options();
   reseeded.seed = 1;
-  const absl::Status refused = both.UnionWith(Build(reseeded, Count(0, 1000)));
+  const absl::Status refused =
+      both.UnionWith(Build(reseeded, Integers(0, 1000)));
   EXPECT_TRUE(absl::StrContains(refused.message(), "seed 1")) << refused;
-  EXPECT_EQ(both.CountMayContain(Count(0, 1000)), 0U);
+  EXPECT_EQ(both.CountMayContain(Integers(0, 1000)), 0U);
 }
 
 TEST(Filter, MeasuredFprAgreesWithFillAndTheory) {
   constexpr size_t kMembers = 200'000;
   constexpr double kQueries = 1e6;
-  const std::vector<uint64_t> members = Count(0, kMembers);
+  const std::vector<uint64_t> members = Integers(0, kMembers);
   const std::vector<uint64_t> others =
-      Count(kMembers, static_cast<size_t>(kQueries));
+      Integers(kMembers, static_cast<size_t>(kQueries));
   for (const Layout* layout : Layouts()) {
     for (const char* hash : {"xxh3", "foldmul"}) {
       const Filter filter = Build({.num_keys = kMembers,
@@ -151,7 +145,7 @@ TEST(Threads, ParallelBuildsWriteTheSameBytes) {
     uint64_t mebibytes;
     int num_threads;
   };
-  const std::vector<uint64_t> keys = Count(0, 2'200'003);
+  const std::vector<uint64_t> keys = Integers(0, 2'200'003);
   // By copies, by regions alone and together, and by atomics.
   for (const Case& c :
        {Case{"split512", "remix", 1, 3}, Case{"classic", "double", 1, 0},
@@ -170,7 +164,7 @@ TEST(Threads, ParallelBuildsWriteTheSameBytes) {
 TEST(Threads, ConcurrentInsertsLoseNoBit) {
   constexpr size_t kThreads = 4;
   constexpr size_t kEach = 3000;
-  const std::vector<uint64_t> all = Count(0, kThreads * kEach);
+  const std::vector<uint64_t> all = Integers(0, kThreads * kEach);
   for (const Layout* layout : Layouts()) {
     const FilterOptions options = {
         .num_keys = all.size(), .fpr = 0.01, .layout = layout->name};
@@ -191,7 +185,7 @@ TEST(Threads, ConcurrentInsertsLoseNoBit) {
     }
     EXPECT_TRUE(SameBits(filter, Build(options, all))) << layout->name;
 
-    const std::vector<uint64_t> others = Count(all.size(), 2000);
+    const std::vector<uint64_t> others = Integers(all.size(), 2000);
     const auto found = std::make_unique<bool[]>(others.size());
     filter.MayContainConcurrent(others, found.get());
     const auto expected = static_cast<size_t>(

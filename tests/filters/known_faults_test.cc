@@ -5,22 +5,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <string>
 #include <vector>
 
 #include "bloomlab/filters/filter.h"
 #include "bloomlab/filters/sizing.h"
 #include "bloomlab/hashing/xxhash.h"
+#include "bloomlab/tests/test_keys.h"
 
 namespace bloomlab {
 namespace {
-
-std::vector<uint64_t> Integers(uint64_t first, size_t count) {
-  std::vector<uint64_t> keys(count);
-  std::iota(keys.begin(), keys.end(), first);
-  return keys;
-}
 
 struct Measured {
   double fpr;
