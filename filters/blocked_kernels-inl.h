@@ -11,7 +11,7 @@
 
 #include "bloomlab/filters/kernels.h"
 #include "bloomlab/filters/pipeline-inl.h"
-#include "bloomlab/hashing/families/xxh3-inl.h"
+#include "bloomlab/hashing/family.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
@@ -21,34 +21,36 @@ class BlockedKernels {
  public:
   static void Insert(const Draws& draws, KeyBatch keys, uint64_t* words) {
     RunFastest(draws, keys, words,
-               [words]<class Some>(const auto& offsets, const Some& some,
-                                   size_t /*key*/, int k) HWY_ATTR {
-                 if constexpr (OneLane<typename Some::Value>) {
-                   Layout::InsertOne(words + offsets[0], some, k);
-                 } else {
-                   Layout::Insert(words, offsets, some, k);
-                 }
-               });
+               []<class Some>(uint64_t* words, const auto& offsets,
+                              const Some& some, size_t /*key*/, int k)
+                   HWY_ATTR {
+                     if constexpr (OneLane<typename Some::Value>) {
+                       Layout::InsertOne(words + offsets[0], some, k);
+                     } else {
+                       Layout::Insert(words, offsets, some, k);
+                     }
+                   });
   }
 
   static void Lookup(const Draws& draws, KeyBatch keys, const uint64_t* words,
                      bool* found) {
-    RunFastest(draws, keys, words,
-               [words, found]<class Some>(const auto& offsets, const Some& some,
-                                          size_t key, int k) HWY_ATTR {
-                 if constexpr (OneLane<typename Some::Value>) {
-                   found[key] = Layout::LookupOne(words + offsets[0], some, k);
-                 } else {
-                   Layout::Lookup(words, offsets, some, k, found + key);
-                 }
-               });
+    RunFastest(
+        draws, keys, words,
+        [found]<class Some>(const uint64_t* words, const auto& offsets,
+                            const Some& some, size_t key, int k) HWY_ATTR {
+          if constexpr (OneLane<typename Some::Value>) {
+            found[key] = Layout::LookupOne(words + offsets[0], some, k);
+          } else {
+            Layout::Lookup(words, offsets, some, k, found + key);
+          }
+        });
   }
 
   static void Visit(const Draws& draws, KeyBatch keys, const uint64_t* words,
                     WordVisitor visitor) {
     Run(draws, keys, words,
-        [visitor]<class Some>(const auto& offsets, const Some& some, size_t key,
-                              int k) HWY_ATTR {
+        [visitor]<class Some>(const uint64_t* /*words*/, const auto& offsets,
+                              const Some& some, size_t key, int k) HWY_ATTR {
           HWY_UNROLL(1)
           for (size_t i = 0; i < kWidth<typename Some::Value>; ++i)
             VisitKey(offsets[i], some.Key(i), key + i, k, visitor);
@@ -61,31 +63,52 @@ class BlockedKernels {
   using Stepwise = StepwiseSource<128>;
   using Hashed = RemixSource<1024>;
 
-  template <class Probe>
-  static HWY_INLINE void Run(const Draws& draws, KeyBatch keys,
-                             const uint64_t* words, const Probe& probe) {
+  // `rest` are the arguments of Pipeline::Run().
+  template <class... Rest>
+  static HWY_INLINE void Run(const Draws& draws, const Rest&... rest) {
     if (draws.strategy().scheme == Scheme::kRemix) {
-      RunPipeline<Layout, Hashed, false>(draws, keys, words, probe);
+      Pipeline<Layout, Hashed, false>::Run(draws, rest...);
     } else {
-      RunPipeline<Layout, Stepwise, false>(draws, keys, words, probe);
+      Pipeline<Layout, Stepwise, false>::Run(draws, rest...);
     }
   }
 
-  template <class Probe>
+  template <class... Rest>
   static HWY_INLINE void RunFastest(const Draws& draws, KeyBatch keys,
-                                    const uint64_t* words, const Probe& probe) {
+                                    const Rest&... rest) {
     // The x86 targets below AVX2 are too rare to earn their compile time.
     if constexpr (!HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX2) {
       if (draws.strategy().scheme == Scheme::kRemix &&
           IsCommon(draws.ranges())) {
-        if (draws.is_whole_xxh3() && !keys.has_strings()) {
-          return RunPipeline<Layout, RemixSource<256, Xxh3>, true>(
-              draws, keys, words, probe);
-        }
-        return RunPipeline<Layout, Hashed, true>(draws, keys, words, probe);
+        return RunCommon(typename Layout::FusedHashes(), draws, keys, rest...);
       }
     }
-    Run(draws, keys, words, probe);
+    Run(draws, keys, rest...);
+  }
+
+  template <class Family, class... Others, class... Rest>
+  static HWY_INLINE void RunCommon(TypeList<Family, Others...> /*fused*/,
+                                   const Draws& draws, KeyBatch keys,
+                                   const Rest&... rest) {
+    if constexpr (std::invocable<Family, V64>) {
+      if (!keys.has_strings() && draws.HashIs(Family::kTraits.name)) {
+        return Pipeline<Layout, RemixSource<256, Family>, true>::Run(
+            draws, keys, rest...);
+      }
+    }
+    if constexpr (HashesStringVectors<Family>) {
+      // For strings, fusing pays only where the probes wait.
+      if (draws.HashIs(Family::kTraits.name) &&
+          draws.ranges().blocks * Layout::kTraits.block_bits > kFitsL2Bits) {
+        return Pipeline<Layout, StringSource<Family>, true>::Run(draws, keys,
+                                                                 rest...);
+      }
+    }
+    if constexpr (sizeof...(Others) != 0) {
+      RunCommon(TypeList<Others...>(), draws, keys, rest...);
+    } else {
+      Pipeline<Layout, Hashed, true>::Run(draws, keys, rest...);
+    }
   }
 
   // Inserts the key into an empty block, and reports the words that it set.

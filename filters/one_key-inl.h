@@ -10,17 +10,40 @@
 
 #include "bloomlab/filters/layout.h"
 #include "bloomlab/hashing/draws.h"
+#include "bloomlab/hashing/families/aes-inl.h"
 #include "bloomlab/hashing/remix-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
+template <class Family>
+HWY_INLINE Remix<uint64_t> DrawsOf(const Family& hash, uint64_t key) {
+  return {hash(key)};
+}
+
+#if BLOOMLAB_HAS_AES && BLOOMLAB_HWY_AT_LEAST(1, 2)
+// This hash is born in a vector, and goes straight from there to a mask.
+struct RemixInVector : Remix<uint64_t> {
+  AesState state;
+
+  template <class D>
+  HWY_INLINE hn::Vec<D> Spread(D d) const {
+    return hn::BroadcastLane<0>(hn::ResizeBitCast(d, state));
+  }
+};
+
+HWY_INLINE RemixInVector DrawsOf(const Aes& hash, uint64_t key) {
+  const AesState state = hash.StateOf(key);
+  return {{LowWord(state)}, state};
+}
+#endif
+
 template <class Layout>
 class OneKey {
  public:
-  static HWY_INLINE void Insert(DrawRanges ranges, uint64_t hash,
+  template <std::derived_from<Remix<uint64_t>> Draws>
+  static HWY_INLINE void Insert(DrawRanges ranges, Draws draws,
                                 uint64_t* words) {
-    const Remix<uint64_t> draws = {hash};
     if constexpr (kBlockWords != 0) {
       Layout::InsertOne(words + draws.Block(ranges.blocks) * kBlockWords, draws,
                         ranges.k);
@@ -32,9 +55,9 @@ class OneKey {
     }
   }
 
-  static HWY_INLINE bool Lookup(DrawRanges ranges, uint64_t hash,
+  template <std::derived_from<Remix<uint64_t>> Draws>
+  static HWY_INLINE bool Lookup(DrawRanges ranges, Draws draws,
                                 const uint64_t* words) {
-    const Remix<uint64_t> draws = {hash};
     if constexpr (kBlockWords != 0) {
       return Layout::LookupOne(words + draws.Block(ranges.blocks) * kBlockWords,
                                draws, ranges.k);

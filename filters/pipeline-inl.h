@@ -14,6 +14,7 @@
 
 #include <algorithm>
 
+#include "bloomlab/filters/block_offsets-inl.h"
 #include "bloomlab/filters/kernels.h"
 #include "bloomlab/filters/probes-inl.h"
 #include "bloomlab/hashing/sources-inl.h"
@@ -21,15 +22,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
+// Nearly every filter has one plane of draws and a narrow range of blocks.
+inline bool IsCommon(const DrawRanges& ranges) {
+  return ranges.k <= kDrawsPerPlane && ranges.blocks <= kNarrowRange;
+}
+
 // The blocks and the draws of the latest keys, by their index in the batch.
-template <class Layout, bool kHasHash>
+// kCommon promises IsCommon().
+template <class Layout, bool kHasHash, bool kCommon>
 class Ring {
  public:
   static constexpr size_t kSize = 256;
+  using Offset = std::conditional_t<kCommon, uint32_t, uint64_t>;
 
   // Where the blocks of keys `key`, `key` + 1, ... begin, in words.
-  HWY_INLINE const uint64_t* OffsetsAt(size_t key) const {
-    return offsets_.values + key % kSize;
+  HWY_INLINE const Offset* OffsetsAt(size_t key) const {
+    return offsets_ + key % kSize;
   }
 
   template <Lanes V>
@@ -41,128 +49,175 @@ class Ring {
     }
   }
 
-  // Takes a source's tile, which starts at key `first`. Returns store<V>(i),
-  // which must be called for every key i of the tile before it is read.
+  // Takes a source's tile, which starts at key `first`. Returns
+  // store<V>(ring, key), which must be called for every key of the tile before
+  // it is read.
   template <class Source>
   HWY_INLINE auto Begin(Source& source, size_t first, uint64_t blocks, int k) {
     if constexpr (kHasHash) {
-      return [this, hashes = source.Hashes(), first, blocks,
-              k]<Vector V>(size_t i) HWY_ATTR {
-        const Remix<V> draws = hashes.template At<V>(i);
-        const size_t slot = (first + i) % kSize;
-        PutBlocks(slot, draws.Block(blocks));
-        low_[0].Put(slot, kKeepsHash ? draws.hash : draws.Plane(0));
-        if constexpr (kHasHighPlanes) high_[0].Put(slot, draws.HighPlane(0));
-        for (int g = 1; g < kMaxPlanes && g * kDrawsPerPlane < k; ++g) {
-          low_[g].Put(slot, draws.Plane(g));
-          if constexpr (kHasHighPlanes) high_[g].Put(slot, draws.HighPlane(g));
-        }
+      return [hashes = source.Hashes(), first, blocks, k]<Vector V>(
+                 Ring& ring, size_t key) HWY_ATTR {
+        ring.Put(key % kSize, hashes.template At<V>(key - first), blocks, k);
       };
     } else {
-      const size_t slot = first % kSize;
       const uint64_t* drawn =
-          source.Pack(low_, kHasHighPlanes ? high_ : nullptr, slot);
-      return [this, drawn, slot]<Vector V>(size_t i) HWY_ATTR {
-        this->PutBlocks(slot + i, LoadLanes<V>(drawn + i));
+          source.Pack(low_, kHasHighPlanes ? high_ : nullptr, first % kSize);
+      return [drawn, first]<Vector V>(Ring& ring, size_t key) HWY_ATTR {
+        ring.PutBlocks(key % kSize, LoadLanes<V>(drawn + (key - first)));
       };
     }
   }
 
  private:
   static constexpr LayoutTraits kTraits = Layout::kTraits;
-  static constexpr int kMaxPlanes = (kTraits.max_k + 7) / kDrawsPerPlane;
+  static constexpr uint32_t kBlockWords = kTraits.block_bits / 64;
+  static constexpr int kMaxPlanes =
+      kCommon ? 1 : (kTraits.max_k + 7) / kDrawsPerPlane;
   static constexpr bool kHasHighPlanes =
       kTraits.block_bits / kTraits.groups > 256;
   static constexpr bool kKeepsHash = kHasHash && kTraits.parquet_salts;
 
   template <Vector V>
-  HWY_INLINE void PutBlocks(size_t slot, V blocks) {
-    offsets_.Put(slot, Shl(blocks, std::countr_zero(kTraits.block_bits / 64U)));
-    KeepInMemory(offsets_.values);
+  HWY_INLINE void Put(size_t slot, Remix<V> draws, uint64_t blocks, int k) {
+    if constexpr (kCommon) {
+      // In a range of words, rounded down to the block.
+      StoreUpperHalves(ScaleIntoUpperHalf(draws.hash, blocks * kBlockWords),
+                       0 - kBlockWords, offsets_ + slot);
+      KeepInMemory(offsets_);
+    } else {
+      PutBlocks(slot, draws.Block(blocks));
+    }
+    const V mask = Splat<V>(Layout::kPlaneMask);
+    low_[0].Put(slot, kKeepsHash ? draws.hash : draws.Plane(0) & mask);
+    if constexpr (kHasHighPlanes) high_[0].Put(slot, draws.HighPlane(0));
+    for (int g = 1; g < kMaxPlanes && g * kDrawsPerPlane < k; ++g) {
+      low_[g].Put(slot, draws.Plane(g) & mask);
+      if constexpr (kHasHighPlanes) high_[g].Put(slot, draws.HighPlane(g));
+    }
   }
 
-  Column<kSize> offsets_;
+  template <Vector V>
+  HWY_INLINE void PutBlocks(size_t slot, V blocks) {
+    StoreLanes(Shl(blocks, std::countr_zero(kBlockWords)), offsets_ + slot);
+    KeepInMemory(offsets_);
+  }
+
+  alignas(64) Offset offsets_[kSize];
   Column<kSize> low_[kMaxPlanes];
   Column<kSize> high_[kHasHighPlanes ? kMaxPlanes : 1];
 };
 
-// Nearly every filter has one plane of draws and a narrow range of blocks.
-inline bool IsCommon(const DrawRanges& ranges) {
-  return ranges.k <= kDrawsPerPlane && ranges.blocks <= kNarrowRange;
-}
+// Calls probe(words, offsets, draws, index of the first key, k) for all keys,
+// several at a time.
+template <class Layout, class Source, bool kCommon>
+class Pipeline {
+ public:
+  template <class Word, class Probe>
+  static HWY_NOINLINE HWY_FLATTEN void Run(const Draws& draws, KeyBatch keys,
+                                           Word* words, const Probe probe) {
+    const uint64_t blocks = draws.ranges().blocks;
+    const int k = draws.ranges().k;
+    const uint64_t num_bits = blocks * Layout::kTraits.block_bits;
+    // The fastest lookups wait even for L2, so prefetching pays there too.
+    constexpr bool kOutrunsL2 =
+        BLOOMLAB_HAS_BYTE_PERMUTE && kCommon && std::is_const_v<Word>;
+    const bool far = num_bits > kFitsL2Bits;
+    const bool prefetch = far || (kOutrunsL2 && num_bits > kNearL1Bits);
+    const size_t probe_lag = far ? kFarProbeLag : kNearProbeLag;
 
-// Calls probe(offsets, draws, index of the first key, k) for all keys, several
-// at a time. kCommon promises IsCommon().
-template <class Layout, class Source, bool kCommon, class Probe>
-HWY_NOINLINE HWY_FLATTEN void RunPipeline(const Draws& draws, KeyBatch keys,
-                                          const uint64_t* words,
-                                          const Probe probe) {
-  // How far each step is behind the hashing, in keys. A prefetch that had to
-  // wait for its address would hold up those behind it.
-  constexpr size_t kPrefetchLag = 32;
-  constexpr size_t kProbeLag = Source::kHasHash ? 160 : 128;
-  constexpr size_t kKeysAhead = 1024;
-  constexpr size_t kStep = kWidth<Bundle>;
-
-  // With kCommon these change nothing, but let the compiler drop the branches.
-  const DrawRanges& ranges = draws.ranges();
-  const int k = kCommon ? HWY_MIN(ranges.k, kDrawsPerPlane) : ranges.k;
-  const uint64_t blocks =
-      kCommon ? HWY_MIN(ranges.blocks, kNarrowRange) : ranges.blocks;
-  const bool prefetch = blocks * Layout::kTraits.block_bits > kFitsL2Bits;
-
-  Source source(draws);
-  Ring<Layout, Source::kHasHash> ring;
-  for (size_t first = 0; first < keys.size();) {
-    const size_t count = source.Start(keys.Slice(first, keys.size()));
-    const size_t whole = count / kStep * kStep;
-    const auto store = ring.Begin(source, first, blocks, k);
-    size_t i = 0;
-    for (; i < whole && first + i < kProbeLag; i += kLanes) {
-      store.template operator()<V64>(i);
-      if (prefetch && i >= kPrefetchLag)
-        PrefetchWords<kLanes>(words, ring.OffsetsAt(i - kPrefetchLag));
+    Source source(draws);
+    KeyRing ring;
+    const auto prefetch_each = [&](size_t from, size_t to) HWY_ATTR {
+      for (size_t key = from; prefetch && key < to; ++key)
+        hwy::Prefetch(words + *ring.OffsetsAt(key));
+    };
+    for (size_t first = 0; first < keys.size();) {
+      const size_t end = first + source.Start(keys.Slice(first, keys.size()));
+      const size_t whole = end / kStep * kStep;
+      const auto store = ring.Begin(source, first, blocks, k);
+      size_t key = first;
+      for (; key < std::min(whole, probe_lag); key += kStep) {
+        store.template operator()<Bundle>(ring, key);
+        if (key >= kPrefetchLag)
+          prefetch_each(key - kPrefetchLag, key - kPrefetchLag + kStep);
+      }
+      // A loop for each case, since a branch would cost a third of its speed.
+      const auto steadily = [&]<bool kPrefetch, size_t kProbeLag>() HWY_ATTR {
+        RunSteadily<kPrefetch, kProbeLag>(key, whole, ring, words,
+                                          StreamOf(keys), k, store, probe);
+      };
+      if (far) {
+        steadily.template operator()<true, kFarProbeLag>();
+      } else if (prefetch) {
+        steadily.template operator()<kOutrunsL2, kNearProbeLag>();
+      } else {
+        steadily.template operator()<false, kNearProbeLag>();
+      }
+      for (key = whole; key < end; key += kLanes)
+        store.template operator()<V64>(ring, key);
+      first = end;
     }
-    // Two loops, since a branch in one would cost a third of its speed.
-    const auto steady = [&]<bool kPrefetch>() HWY_ATTR {
-      for (; i < whole; i += kStep) {
-        if constexpr (kPrefetch)
-          PrefetchKeys<kStep>(keys, first + i + kKeysAhead);
-        store.template operator()<Bundle>(i);
-        const size_t key = first + i - kProbeLag;
-        probe(BlockOffsets<kPrefetch>{ring.OffsetsAt(key),
-                                      ring.OffsetsAt(first + i - kPrefetchLag),
-                                      words},
-              ring.template DrawsAt<Bundle>(key), key, k);
+
+    // The keys that are still in the ring.
+    const auto first_behind = [whole =
+                                   keys.size() / kStep * kStep](size_t lag) {
+      return whole - std::min(whole, lag);
+    };
+    prefetch_each(first_behind(kPrefetchLag), keys.size());
+    size_t key = first_behind(probe_lag);
+    const auto drain = [&]<Lanes V>() HWY_ATTR {
+      for (; key + kWidth<V> <= keys.size(); key += kWidth<V>) {
+        probe(words, BlockOffsets<V, Word, Offset>(words, ring.OffsetsAt(key)),
+              ring.template DrawsAt<V>(key), key, Bounded(k));
       }
     };
-    if (prefetch) {
-      steady.template operator()<true>();
-    } else {
-      steady.template operator()<false>();
-    }
-    for (; i < count; i += kLanes) store.template operator()<V64>(i);
-    first += count;
+    drain.template operator()<V64>();
+    drain.template operator()<uint64_t>();
   }
 
-  // The keys that are still in the ring.
-  const auto first_behind = [whole = keys.size() / kStep * kStep](size_t lag) {
-    return whole - std::min(whole, lag);
-  };
-  for (size_t key = first_behind(kPrefetchLag); prefetch && key < keys.size();
-       ++key) {
-    PrefetchWords<1>(words, ring.OffsetsAt(key));
+ private:
+  using KeyRing = Ring<Layout, Source::kHasHash, kCommon>;
+  using Offset = typename KeyRing::Offset;
+  static constexpr size_t kStep = kWidth<Bundle>;
+  static constexpr uint64_t kNearL1Bits = 8 * (uint64_t{128} << 10);
+
+  // How far each step is behind the hashing, in keys. A prefetch that had to
+  // wait for its address would hold up those behind it. A stepwise source's
+  // tile takes half the ring.
+  static constexpr size_t kPrefetchLag = Source::kHasHash ? 64 : 32;
+  static constexpr size_t kNearProbeLag = 96;
+  static constexpr size_t kFarProbeLag = Source::kHasHash ? 192 : 128;
+
+  // Changes nothing, but lets the compiler drop branches.
+  static HWY_INLINE int Bounded(int k) {
+    return kCommon ? HWY_MIN(k, kDrawsPerPlane) : k;
   }
-  size_t key = first_behind(kProbeLag);
-  const auto drain = [&]<Lanes V>() HWY_ATTR {
-    for (; key + kWidth<V> <= keys.size(); key += kWidth<V>) {
-      probe(BlockOffsets<false>{ring.OffsetsAt(key)},
-            ring.template DrawsAt<V>(key), key, k);
+
+  // A function of its own, so that it has all the registers.
+  template <bool kPrefetch, size_t kProbeLag, class Word, class Store,
+            class Probe>
+  static HWY_NOINLINE HWY_FLATTEN void RunSteadily(size_t key, size_t end,
+                                                   KeyRing& ring, Word* words,
+                                                   const void* stream, int k,
+                                                   const Store& shared_store,
+                                                   const Probe& shared_probe) {
+    // Copies, which no write to the filter can be suspected of changing.
+    Store store = shared_store;
+    Probe probe = shared_probe;
+    for (; key < end; key += kStep) {
+      HWY_UNROLL(2)
+      for (size_t i = 0; kPrefetch && i < kStep; i += 8)
+        PrefetchPast(stream, (key + i + Source::kTile) * sizeof(uint64_t));
+      store.template operator()<Bundle>(ring, key);
+      const size_t probed = key - kProbeLag;
+      probe(words,
+            BlockOffsets<Bundle, Word, Offset, kPrefetch>(
+                words, ring.OffsetsAt(probed),
+                ring.OffsetsAt(key - kPrefetchLag)),
+            ring.template DrawsAt<Bundle>(probed), probed, Bounded(k));
     }
-  };
-  drain.template operator()<V64>();
-  drain.template operator()<uint64_t>();
-}
+  }
+};
 
 }  // namespace bloomlab::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -7,8 +7,6 @@
 #define BLOOMLAB_FILTERS_PROBES_INL_H_
 #endif
 
-#include <algorithm>
-
 #include "bloomlab/hashing/key_batch.h"
 #include "bloomlab/hashing/lanes-inl.h"
 #include "hwy/cache_control.h"
@@ -30,63 +28,31 @@ HWY_INLINE void PrefetchWords(const uint64_t* words, const uint64_t* indices) {
     hwy::Prefetch(words + (indices[i] >> kShift));
 }
 
-// Readies kCount integer keys from key `first` on. The CPU's own
-// prefetcher loses their stream among the filter's misses, which doubles the
-// time of a lookup in L3. Requires kCount keys or more.
-template <size_t kCount>
-HWY_INLINE void PrefetchKeys(KeyBatch keys, size_t first) {
-  if (keys.has_strings()) return;  // Their hash function sees to it.
-  const uint64_t* ahead =
-      keys.integers().data() + std::min(first, keys.size() - kCount);
-  HWY_UNROLL(4)
-  for (size_t i = 0; i < kCount; i += 8) hwy::Prefetch(ahead + i);
+// The CPU's own prefetcher loses the stream of keys among the filter's misses.
+// `index` may lie past the batch.
+HWY_INLINE const void* StreamOf(KeyBatch keys) {
+  if (keys.has_strings()) return keys.strings().data();
+  return keys.integers().data();
 }
-
-// Where the blocks of some keys begin, in words. With kPrefetch, reading one
-// also prefetches the block of a later key: spread among the probes like this,
-// prefetches never queue up and stall the loop.
-template <bool kPrefetch>
-struct BlockOffsets {
-  const uint64_t* offsets;
-  const uint64_t* later_offsets = nullptr;
-  const uint64_t* words = nullptr;
-
-  HWY_INLINE uint64_t operator[](size_t i) const {
-    if constexpr (kPrefetch) hwy::Prefetch(words + later_offsets[i]);
-    return offsets[i];
-  }
-
-  template <Vector V>
-  HWY_INLINE V All() const {
-    if constexpr (kPrefetch) PrefetchWords<kWidth<V>>(words, later_offsets);
-    return LoadLanes<V>(offsets);
-  }
-};
-
-// The V whose lane i is lane i of load(i, p), where p is the part that it is
-// in.
-template <Vector V, class D, class Load>
-HWY_INLINE V BlendLanes(D d, const Load& load) {
-  const auto at = [&](size_t lane, size_t p)
-                      HWY_ATTR { return load(p * kLanes + lane, p); };
-  V blended = BLOOMLAB_BY_PART(V, BitCast(D64(), at(kLanes - 1, p)));
-  HWY_UNROLL(8)
-  for (size_t below = kLanes - 1; below > 0; --below) {
-    const auto chosen = hn::FirstN(d, below * hn::Lanes(d) / kLanes);
-    blended = BLOOMLAB_BY_PART(
-        V, BitCast(D64(), hn::IfThenElse(chosen, at(below - 1, p),
-                                         BitCast(d, Part(blended, p)))));
-  }
-  return blended;
+HWY_INLINE void PrefetchKey(KeyBatch keys, size_t index) {
+  PrefetchPast(StreamOf(keys), index * sizeof(uint64_t));
 }
 
 // words[indices[i] >> kShift] in each lane i. Blended loads are faster than the
 // gather instruction on AMD, and are spared Intel's mitigations.
 template <Vector V, int kShift = 0>
 HWY_INLINE V GatherWords(const uint64_t* words, const uint64_t* indices) {
-  return BlendLanes<V>(D64(), [=](size_t i, size_t /*p*/) HWY_ATTR {
-    return Splat<V64>(words[indices[i] >> kShift]);
-  });
+  const auto at = [=](size_t lane, size_t p) HWY_ATTR {
+    return Splat<V64>(words[indices[p * kLanes + lane] >> kShift]);
+  };
+  V blended = BLOOMLAB_BY_PART(V, at(kLanes - 1, p));
+  HWY_UNROLL(8)
+  for (size_t below = kLanes - 1; below > 0; --below) {
+    blended =
+        BLOOMLAB_BY_PART(V, hn::IfThenElse(hn::FirstN(D64(), below),
+                                           at(below - 1, p), Part(blended, p)));
+  }
+  return blended;
 }
 
 // The bits of `wanted` that `present` lacks.
@@ -99,7 +65,7 @@ HWY_INLINE V Missing(V present, V wanted) {
 template <Vector V>
 HWY_INLINE void StoreFound(V missing, bool* found) {
   const hn::Rebind<uint8_t, D64> d8;
-  HWY_UNROLL(4)
+  HWY_UNROLL(2)
   for (size_t p = 0; p < kParts<V>; ++p) {
     const M64 none = Part(missing, p) == Splat<V64>(0);
 #if BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3
@@ -113,35 +79,48 @@ HWY_INLINE void StoreFound(V missing, bool* found) {
   }
 }
 
-#undef BLOOMLAB_HAS_LINE_PERMUTE
-#if BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3_DL
-#define BLOOMLAB_HAS_LINE_PERMUTE 1
+#if BLOOMLAB_HAS_BYTE_PERMUTE
 
-// Tests 8 bits in each key's cache line, with one byte permutation a line. Lane
-// i is for the line at word offsets[i] & kOffsetMask: the bytes of `bytes` name
-// bytes of that line in their low 6 bits, and those of `bits` a bit of each in
-// their low 3. Returns a nonzero byte for each bit that is not set.
+// Tests 8 bits in each key's cache line, with one byte permutation for two
+// lines. Lane i is for the line at word offsets[i] & kOffsetMask: the bytes of
+// `bytes`, below 64, name bytes of that line, and those of `bits` a bit of each
+// in their low 3. Returns a nonzero byte for each bit that is not set.
 template <uint64_t kOffsetMask = ~uint64_t{0}, class Offsets, Vector V>
-HWY_INLINE V MissingInLines(const uint64_t* words, Offsets offsets, V bytes,
-                            V bits) {
+HWY_INLINE V MissingInLines(const uint64_t* words, const Offsets& offsets,
+                            V bytes, V bits) {
   // Or the compiler would spill the lines, to spare a second call their loads.
-  asm volatile("" : "+r"(offsets.offsets));
+  asm volatile("" : "+r"(words));
   const hn::Repartition<uint8_t, D64> d8;
-  // Made directly, since IndicesFromVec would want the upper 2 bits cleared.
+  // Made directly, since IndicesFromVec would want the upper bits cleared.
   using Indices = decltype(hn::IndicesFromVec(d8, hn::Zero(d8)));
-  const V picked = BlendLanes<V>(d8, [&](size_t i, size_t p) HWY_ATTR {
-    return hn::TableLookupLanes(
-        BitCast(d8, hn::Load(D64(), words + (offsets[i] & kOffsetMask))),
-        Indices{Part(bytes, p).raw});
-  });
-  const V64 powers = Splat<V64>(0x8040201008040201);
-  bits = bits & Splat<V>(0x0707070707070707);
+  const auto line = [&](size_t i) HWY_ATTR {
+    return BitCast(d8, hn::Load(D64(), words + (offsets[i] & kOffsetMask)));
+  };
+  // Two lanes at a time, the bytes take the place of their indices.
+  const auto pick = [&](V64 indices, size_t p, size_t lane) HWY_ATTR {
+    const uint64_t two_lanes = uint64_t{0xffff} << 8 * lane;
+    const size_t i = p * kLanes + lane;
+    return BitCast(
+        D64(),
+        hn::IfThenElse(
+            hn::LoadMaskBits(d8, reinterpret_cast<const uint8_t*>(&two_lanes)),
+            hn::TwoTablesLookupLanes(d8, line(i), line(i + 1),
+                                     Indices{indices.raw}),
+            BitCast(d8, indices)));
+  };
+  const V64 second_line =
+      hn::OddEven(Splat<V64>(0x4040404040404040), Splat<V64>(0));
+  V picked = BLOOMLAB_BY_PART(V, Part(bytes, p) | second_line);
+  HWY_UNROLL(4)
+  for (size_t lane = 0; lane < kLanes; lane += 2)
+    picked = BLOOMLAB_BY_PART(V, pick(Part(picked, p), p, lane));
+  const auto powers = BitCast(d8, Splat<V64>(0x8040201008040201));
   return Missing(
-      picked, BLOOMLAB_BY_PART(V, hn::TableLookupBytes(powers, Part(bits, p))));
+      picked, BLOOMLAB_BY_PART(
+                  V, BitCast(D64(), hn::TableLookupLanes(
+                                        powers, Indices{Part(bits, p).raw}))));
 }
 
-#else
-#define BLOOMLAB_HAS_LINE_PERMUTE 0
 #endif
 
 }  // namespace bloomlab::HWY_NAMESPACE

@@ -27,12 +27,12 @@ using KernelsOf =
 
 template <class Layout>
 void InsertHash(const Draws& draws, uint64_t hash, uint64_t* words) {
-  OneKey<Layout>::Insert(draws.ranges(), hash, words);
+  OneKey<Layout>::Insert(draws.ranges(), Remix<uint64_t>{hash}, words);
 }
 
 template <class Layout>
 bool LookupHash(const Draws& draws, uint64_t hash, const uint64_t* words) {
-  return OneKey<Layout>::Lookup(draws.ranges(), hash, words);
+  return OneKey<Layout>::Lookup(draws.ranges(), Remix<uint64_t>{hash}, words);
 }
 
 template <class... Layout>

@@ -16,6 +16,7 @@
 
 #include "bloomlab/filters/kernels.h"
 #include "bloomlab/filters/probes-inl.h"
+#include "bloomlab/filters/scattered_insert-inl.h"
 #include "bloomlab/hashing/sources-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,12 +26,10 @@ template <class Layout>
 class ScatteredKernels {
  public:
   static void Insert(const Draws& draws, KeyBatch keys, uint64_t* words) {
-    // By half words, which make one store wait for another less often.
-    ForEachBit(
-        draws, keys, words, [words](size_t /*key*/, uint64_t bit) HWY_ATTR {
-          using Half __attribute__((may_alias)) = uint32_t;
-          reinterpret_cast<Half*>(words)[bit / 32] |= uint32_t{1} << (bit % 32);
-        });
+    ForEachBit(draws, keys, words,
+               [words](size_t /*key*/, uint64_t byte, uint8_t mask) HWY_ATTR {
+                 reinterpret_cast<uint8_t*>(words)[byte] |= mask;
+               });
   }
 
   static void Lookup(const Draws& draws, KeyBatch keys, const uint64_t* words,
@@ -46,19 +45,18 @@ class ScatteredKernels {
   static void Visit(const Draws& draws, KeyBatch keys, const uint64_t* words,
                     WordVisitor visitor) {
     ForEachBit(draws, keys, words,
-               [visitor](size_t key, uint64_t bit)
-                   HWY_ATTR { visitor(key, bit / 64, OneHot(bit)); });
+               [visitor](size_t key, uint64_t byte, uint8_t mask) HWY_ATTR {
+                 visitor(key, byte / 8, uint64_t{mask} << byte % 8 * 8);
+               });
   }
 
  private:
-  static constexpr size_t kInsertTile = 256;
   // Prefetching starts anew in each round, so rounds must be long.
   static constexpr size_t kLookupTile = 1024;
   static constexpr size_t kAhead = 96;
 
-  static bool Prefetches(const DrawRanges& ranges) {
-    return Layout::FirstBit(ranges.k - 1, ranges.positions) + ranges.positions >
-           kFitsL2Bits;
+  static uint64_t NumBits(const DrawRanges& ranges) {
+    return Layout::FirstBit(ranges.k - 1, ranges.positions) + ranges.positions;
   }
 
   // Draw j of the keys alive, as bits of the filter.
@@ -66,66 +64,44 @@ class ScatteredKernels {
   static HWY_INLINE void Round(Source& source, int j, uint64_t range,
                                size_t count, const uint64_t* indices,
                                Column<kSize>& bits) {
-    source.Round(j, count, indices, bits);
-    if (const uint64_t first = Layout::FirstBit(j, range); first != 0) {
-      for (size_t i = 0; i < count; i += kLanes)
-        bits.Put(i, bits.At(i) + Splat<V64>(first));
-    }
+    const auto drawn = source.Round(j, count, indices);
+    const V64 first = Splat<V64>(Layout::FirstBit(j, range));
+    for (size_t i = 0; i < count; i += kLanes)
+      bits.Put(i, drawn.template operator()<V64>(i) + first);
   }
+
+  template <size_t kSize>
+  using Hashed = RemixSource<kSize>;
 
   template <class Action>
   static HWY_INLINE void ForEachBit(const Draws& draws, KeyBatch keys,
                                     const uint64_t* words,
                                     const Action& action) {
     if (draws.strategy().scheme == Scheme::kRemix) {
-      ForEachBitWith<RemixSource<kInsertTile>>(draws, keys, words, action);
+      ForEachBitWith<Hashed>(draws, keys, words, action);
     } else {
-      ForEachBitWith<StepwiseSource<kInsertTile>>(draws, keys, words, action);
+      ForEachBitWith<StepwiseSource>(draws, keys, words, action);
     }
   }
 
-  // Each round is prefetched while the one before it is acted on.
-  template <class Source, class Action>
-  static void ForEachBitWith(const Draws& draws, KeyBatch keys,
-                             const uint64_t* words, const Action action) {
-    const DrawRanges ranges = draws.ranges();
-    const bool prefetch = Prefetches(ranges);
-    Source source(draws);
-    Column<kInsertTile> columns[2];
-    Column<kInsertTile>* staged = &columns[0];
-    Column<kInsertTile>* next = &columns[1];
-    size_t num_staged = 0;
-    size_t staged_key = 0;
-    for (size_t first = 0; first < keys.size(); first += kInsertTile) {
-      const KeyBatch tile = keys.Slice(first, kInsertTile);
-      source.Start(tile);
-      for (int j = 0; j < ranges.k; ++j) {
-        Round(source, j, ranges.positions, tile.size(), nullptr, *next);
-        size_t i = 0;
-        for (; prefetch && i < tile.size(); i += kLanes) {
-          PrefetchWords<kLanes, 6>(words, next->values + i);
-          if (i + kLanes > num_staged) continue;
-          HWY_UNROLL(8)
-          for (size_t lane = 0; lane < kLanes; ++lane)
-            action(staged_key + i + lane, staged->values[i + lane]);
-        }
-        i = std::min(i, num_staged / kLanes * kLanes);
-        HWY_UNROLL(8)
-        for (; i < num_staged; ++i) action(staged_key + i, staged->values[i]);
-        std::swap(staged, next);
-        num_staged = tile.size();
-        staged_key = first;
-      }
+  template <template <size_t> class SourceOf, class... Rest>
+  static HWY_INLINE void ForEachBitWith(const Draws& draws,
+                                        const Rest&... rest) {
+    const uint64_t num_bits = NumBits(draws.ranges());
+    if (num_bits <= kFitsL2Bits) {
+      ScatteredInsert<Layout, SourceOf, uint32_t, false>::Run(draws, rest...);
+    } else if (num_bits <= kNarrowStagingBits) {
+      ScatteredInsert<Layout, SourceOf, uint32_t, true>::Run(draws, rest...);
+    } else {
+      ScatteredInsert<Layout, SourceOf, uint64_t, true>::Run(draws, rest...);
     }
-    for (size_t i = 0; i < num_staged; ++i)
-      action(staged_key + i, staged->values[i]);
   }
 
   template <class Source>
   static void LookupWith(const Draws& draws, KeyBatch keys,
                          const uint64_t* words, bool* found) {
     const DrawRanges ranges = draws.ranges();
-    const bool prefetch = Prefetches(ranges);
+    const bool prefetch = NumBits(ranges) > kFitsL2Bits;
     Source source(draws);
     Column<kLookupTile> indices;
     Column<kLookupTile> bits;

@@ -7,7 +7,8 @@
 //   seen->Insert(42);
 //   if (seen->MayContain("pear")) ...
 //
-// A third argument chooses the hash; typed::FoldMul is the fastest sound one.
+// A third argument chooses the hash; typed::Aes and typed::FoldMul are the
+// fastest sound ones.
 // It writes the bytes of a bloomlab::Filter with the `remix` scheme, and is one
 // underneath: use dynamic() for batches and to save it.
 
@@ -15,6 +16,7 @@
 #define BLOOMLAB_FILTERS_TYPED_FILTER_H_
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <utility>
 
@@ -73,40 +75,44 @@ class TypedFilter {
     return TypedFilter(std::move(filter));
   }
 
-  BLOOMLAB_TYPED_INLINE void Insert(uint64_t key) { InsertHash(hash_(key)); }
+  BLOOMLAB_TYPED_INLINE void Insert(uint64_t key) {
+    OneKey<Layout>::Insert(ranges(), DrawsOf(hash_, key), words_);
+  }
   BLOOMLAB_TYPED_INLINE void Insert(std::string_view key) {
     InsertHash(hash_(key));
   }
   BLOOMLAB_TYPED_INLINE bool MayContain(uint64_t key) const {
-    return MayContainHash(hash_(key));
+    return OneKey<Layout>::Lookup(ranges(), DrawsOf(hash_, key), words_);
   }
   BLOOMLAB_TYPED_INLINE bool MayContain(std::string_view key) const {
     return MayContainHash(hash_(key));
   }
 
   BLOOMLAB_TYPED_INLINE void InsertHash(uint64_t hash) {
-    OneKey<Layout>::Insert(ranges(), hash, words_);
+    OneKey<Layout>::Insert(ranges(), Remix<uint64_t>{hash}, words_);
   }
   BLOOMLAB_TYPED_INLINE bool MayContainHash(uint64_t hash) const {
-    return OneKey<Layout>::Lookup(ranges(), hash, words_);
+    return OneKey<Layout>::Lookup(ranges(), Remix<uint64_t>{hash}, words_);
   }
 
-  const Filter& dynamic() const { return filter_; }
+  const Filter& dynamic() const { return *filter_; }
   // Do not assign another filter to it.
-  Filter& dynamic() { return filter_; }
+  Filter& dynamic() { return *filter_; }
 
  private:
   explicit TypedFilter(Filter filter)
-      : filter_(std::move(filter)),
-        words_(filter_.mutable_words().data()),
-        range_(kBlocked ? filter_.geometry().blocks
-                        : filter_.geometry().group_bits()),
-        hash_(filter_.seed()) {}
+      : filter_(std::make_unique<Filter>(std::move(filter))),
+        words_(filter_->mutable_words().data()),
+        range_(kBlocked ? filter_->geometry().blocks
+                        : filter_->geometry().group_bits()),
+        hash_(filter_->seed()) {}
 
   // A layout reads either its blocks or its positions.
   HWY_INLINE DrawRanges ranges() const { return {range_, range_, kK}; }
 
-  Filter filter_;
+  // Elsewhere, so that no pointer to this object gets out: the compiler can
+  // then keep the rest in registers across a loop of inserts.
+  std::unique_ptr<Filter> filter_;
   uint64_t* words_;
   uint64_t range_;
   Family hash_;

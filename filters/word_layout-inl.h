@@ -13,6 +13,7 @@
 #endif
 
 #include "bloomlab/filters/probes-inl.h"
+#include "bloomlab/hashing/families/xxh3-inl.h"
 #include "bloomlab/hashing/remix-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -37,6 +38,9 @@ HWY_INLINE auto WordMask(const Draws& draws, int first, int k) {
 
 template <class Layout>
 struct WordLayout {
+  using FusedHashes = TypeList<Xxh3>;
+  static constexpr uint64_t kPlaneMask = ~uint64_t{0};
+
   template <class Draws>
   static HWY_INLINE void InsertOne(uint64_t* block, const Draws& draws, int k) {
     Layout::ForEachWord(draws, k,
@@ -59,7 +63,8 @@ struct WordLayout {
   template <class Offsets, class Draws, class V = typename Draws::Value>
   static HWY_INLINE void Insert(uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k) {
-    const V blocks = offsets.template All<V>();
+    offsets.PrefetchAll();
+    const V blocks = offsets.All();
     Layout::ForEachWord(draws, k, [&](V word, V mask) HWY_ATTR {
       HWY_ALIGN uint64_t indices[kWidth<V>];
       HWY_ALIGN uint64_t masks[kWidth<V>];
@@ -76,7 +81,8 @@ struct WordLayout {
   template <class Offsets, class Draws, class V = typename Draws::Value>
   static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k, bool* found) {
-    const V blocks = offsets.template All<V>();
+    offsets.PrefetchAll();
+    const V blocks = offsets.All();
     V missing = Splat<V>(0);
     Layout::ForEachWord(draws, k, [&](V word, V mask) HWY_ATTR {
       HWY_ALIGN uint64_t indices[kWidth<V>];

@@ -18,7 +18,7 @@
 
 #include "bloomlab/hashing/key_batch.h"
 #include "bloomlab/hashing/lanes-inl.h"
-#include "hwy/cache_control.h"
+#include "bloomlab/hashing/string_vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
@@ -73,21 +73,6 @@ class Lengths {
   int32_t longest_;
 };
 
-// The address need not be valid, so this can reach into the caller's next
-// batch.
-HWY_INLINE void PrefetchPast(const void* address, uintptr_t bytes) {
-  hwy::Prefetch(reinterpret_cast<const char*>(
-      reinterpret_cast<uintptr_t>(address) + bytes));
-}
-
-// How far on the next tile's bytes probably lie: strings tend to be stored in
-// the order of their batch. 0 if these are not.
-HWY_INLINE uintptr_t Stride(std::span<const std::string_view> tile) {
-  const uintptr_t extent = reinterpret_cast<uintptr_t>(tile.back().data()) -
-                           reinterpret_cast<uintptr_t>(tile.front().data());
-  return extent <= 256 * Lengths::kTile ? extent : 0;
-}
-
 template <class Family>
 class Batched {
  public:
@@ -97,6 +82,8 @@ class Batched {
     constexpr size_t kWorthClasses = 32;
     if (!keys.has_strings()) {
       MapLanes(keys.integers().data(), keys.size(), values, hash_);
+    } else if constexpr (HashesStringVectors<Family>) {
+      HashInVectors(keys.strings(), values);
     } else if (keys.size() < kWorthClasses) {
       for (const std::string_view key : keys.strings()) *values++ = hash_(key);
     } else {
@@ -106,6 +93,15 @@ class Batched {
   }
 
  private:
+  void HashInVectors(std::span<const std::string_view> keys,
+                     uint64_t* HWY_RESTRICT values) const {
+    StringVectors<Family> hashes(hash_, keys);
+    size_t i = 0;
+    for (; i + kLanes <= keys.size(); i += kLanes)
+      StoreLanes(hashes.template At<V64>(i), values + i);
+    for (; i < keys.size(); ++i) values[i] = hash_(keys[i]);
+  }
+
   static constexpr std::span<const uint32_t> kBounds =
       Family::kTraits.length_classes;
   static constexpr int32_t Low(size_t c) {
@@ -123,7 +119,7 @@ class Batched {
                    std::index_sequence<kClass...> /*classes*/) const {
     while (!keys.empty()) {
       const auto tile = keys.first(std::min(keys.size(), Lengths::kTile));
-      const uintptr_t stride = Stride(tile);
+      const uintptr_t stride = Stride(tile, Lengths::kTile);
       Lengths lengths(tile);
       (HashSelected<kLoopEach ? Low(kClass) : 0,
                     kLoopEach ? High(kClass) : Lengths::kLong>(

@@ -66,8 +66,6 @@ Draws::Draws(const Strategy& strategy, uint64_t seed, const DrawRanges& ranges,
     : strategy_(strategy), seed_(seed), ranges_(ranges), target_(&target) {
   if (strategy.scheme == Scheme::kRemix) {
     functions_.push_back(WideHash(strategy, seed, target));
-    is_whole_xxh3_ = strategy.hash->name == "xxh3" && strategy.hash_bits == 64;
-
     return;
   }
   std::vector<uint64_t> each(strategy.scheme == Scheme::kSeeded ? ranges.k : 2,

@@ -5,6 +5,7 @@
 #define BLOOMLAB_HASHING_DRAWS_H_
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "bloomlab/hashing/hash.h"
@@ -42,8 +43,12 @@ class Draws {
   const HashFunction& block() const { return functions_.back(); }
   const HashFunction& position(int i) const { return functions_[i]; }
 
-  // Whether hash() is the default, which kernels compute themselves.
-  bool is_whole_xxh3() const { return is_whole_xxh3_; }
+  // Whether hash() is all 64 bits of this family, which a kernel may then
+  // compute itself.
+  bool HashIs(std::string_view name) const {
+    return !of_hashes() && strategy_.hash_bits == 64 &&
+           strategy_.hash->name == name;
+  }
 
  private:
   Strategy strategy_;
@@ -51,7 +56,6 @@ class Draws {
   DrawRanges ranges_;
   const Target* target_;
   std::vector<HashFunction> functions_;
-  bool is_whole_xxh3_ = false;
 };
 
 }  // namespace bloomlab

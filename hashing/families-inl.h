@@ -9,6 +9,7 @@
 #endif
 
 #include "bloomlab/hashing/families/absl-inl.h"
+#include "bloomlab/hashing/families/aes-inl.h"
 #include "bloomlab/hashing/families/carter_wegman-inl.h"
 #include "bloomlab/hashing/families/crc32-inl.h"
 #include "bloomlab/hashing/families/division-inl.h"
@@ -24,8 +25,8 @@
 
 namespace bloomlab::HWY_NAMESPACE {
 
-using Families = TypeList<Xxh3, Xxh64, Murmur3, Wyhash, FoldMul, Fnv1a, Crc32,
-                          MultiplyShift, Tabulation, StdHash, AbslHash,
+using Families = TypeList<Xxh3, Xxh64, Murmur3, Wyhash, FoldMul, Aes, Fnv1a,
+                          Crc32, MultiplyShift, Tabulation, StdHash, AbslHash,
                           Division, DivisionSmall, CarterWegman>;
 
 }  // namespace bloomlab::HWY_NAMESPACE

@@ -5,6 +5,8 @@
 //   uint64_t operator()(std::string_view key) const;
 //   template <Lanes V> V operator()(V key) const;  // or only for uint64_t
 //
+// and, if it can, `V64 OfStrings(...)` for a vector of strings at a time.
+//
 // A family that gives draws has, in place of the constructor,
 //
 //   static std::vector<Family> ForRanges(seed, ranges, hash_bits);

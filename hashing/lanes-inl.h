@@ -15,6 +15,7 @@
 #include <cstdint>
 
 #include "bloomlab/hashing/simd.h"
+#include "hwy/cache_control.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
@@ -27,10 +28,9 @@ using M64 = hn::Mask<D64>;
 inline constexpr size_t kLanes = hn::MaxLanes(D64());
 
 // Vectors that take each step of a formula together. A hash is a long chain of
-// dependent steps; interleaving four chains, rather than leaving the CPU to
-// overlap them, makes a lookup a fifth faster, and shares every branch.
+// dependent steps, and two chains interleaved hide each other's latency.
 struct Bundle {
-  V64 parts[kLanes == 8 ? 4 : 2];
+  V64 parts[2];
 };
 
 template <class V>
@@ -53,10 +53,8 @@ template <Vector V, class Function>
 HWY_INLINE V FromParts(const Function& part) {
   if constexpr (kParts<V> == 1) {
     return part(0);
-  } else if constexpr (kParts<V> == 2) {
-    return {{part(0), part(1)}};
   } else {
-    return {{part(0), part(1), part(2), part(3)}};
+    return {{part(0), part(1)}};
   }
 }
 
@@ -99,7 +97,7 @@ HWY_INLINE V LoadLanes(const uint64_t* from) {
 
 template <Vector V>
 HWY_INLINE void StoreLanes(V v, uint64_t* to) {
-  HWY_UNROLL(4)
+  HWY_UNROLL(2)
   for (size_t p = 0; p < kParts<V>; ++p)
     hn::StoreU(Part(v, p), D64(), to + p * kLanes);
 }
@@ -140,7 +138,7 @@ HWY_INLINE V Rotl(V v) {
 // 1 << (bit % 64)
 template <Lanes V>
 HWY_INLINE V OneHot(V bit) {
-#if BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3
+#if BLOOMLAB_HAS_ROTATION
   if constexpr (Vector<V>) {
     return BLOOMLAB_BY_PART(V, hn::Rol(Splat<V64>(1), Part(bit, p)));
   }
@@ -160,6 +158,41 @@ HWY_INLINE V MulLowHalves(V a, V b) {
 #endif
   const V low = Splat<V>(0xffffffff);
   return (a & low) * (b & low);
+}
+
+// v * factor, which takes half the steps of `*` where that is emulated.
+template <Lanes V>
+HWY_INLINE V MulNarrow(V v, uint32_t factor) {
+#if HWY_TARGET > HWY_AVX3 && HWY_TARGET != HWY_SCALAR
+  if constexpr (Vector<V>) {
+    const hn::RepartitionToNarrow<D64> d32;
+    const auto upper = BitCast(d32, Splat<V64>(uint64_t{factor} << 32));
+    return MulLowHalves(v, Splat<V>(factor)) +
+           BLOOMLAB_BY_PART(V,
+                            BitCast(D64(), BitCast(d32, Part(v, p)) * upper));
+  }
+#endif
+  return v * Splat<V>(factor);
+}
+
+// to[i] = the upper half of lane i, ANDed with `mask`.
+template <Vector V>
+HWY_INLINE void StoreUpperHalves(V v, uint32_t mask, uint32_t* to) {
+  if constexpr (kParts<V> == 1) {
+    const hn::Rebind<uint32_t, D64> d32;
+    hn::StoreU(hn::TruncateTo(d32, Shr<32>(v)) & hn::Set(d32, mask), d32, to);
+  } else {
+#if HWY_TARGET == HWY_SCALAR
+    StoreUpperHalves(Part(v, 0), mask, to);
+    StoreUpperHalves(Part(v, 1), mask, to + 1);
+#else
+    const hn::RepartitionToNarrow<D64> d32;
+    hn::StoreU(
+        hn::ConcatOdd(d32, BitCast(d32, Part(v, 1)), BitCast(d32, Part(v, 0))) &
+            hn::Set(d32, mask),
+        d32, to);
+#endif
+  }
 }
 
 template <Lanes V>
@@ -202,6 +235,13 @@ HWY_INLINE V WrapOnce(V x, uint64_t m) {
   } else {
     return less + (Splat<V>(m) & (Splat<V>(0) - Shr<63>(less)));
   }
+}
+
+// The address need not be valid, so this can reach into the caller's next
+// batch.
+HWY_INLINE void PrefetchPast(const void* address, uintptr_t bytes) {
+  hwy::Prefetch(reinterpret_cast<const char*>(
+      reinterpret_cast<uintptr_t>(address) + bytes));
 }
 
 // to[i] = function(from[i]), in vectors where the function takes them.

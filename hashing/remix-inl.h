@@ -18,6 +18,12 @@ namespace bloomlab::HWY_NAMESPACE {
 
 inline constexpr uint64_t kNarrowRange = uint64_t{1} << 26;
 
+// Scale() for a narrow range, in the upper half.
+template <Lanes V>
+HWY_INLINE V ScaleIntoUpperHalf(V hash, uint64_t range) {
+  return MulLowHalves(Shr<32>(hash), Splat<V>(range));
+}
+
 // Scales a hash to [0, range) by its top bits (Lemire's reduction). The top 32
 // alone take one multiplication, as in Parquet, and serve up to 2^26, where
 // values differ in weight by 1 in 64 and F by under 1%. At M = 2.46e9 they
@@ -25,7 +31,7 @@ inline constexpr uint64_t kNarrowRange = uint64_t{1} << 26;
 template <Lanes V>
 HWY_INLINE V Scale(V hash, uint64_t range) {
   if (HWY_LIKELY(range <= kNarrowRange)) {
-    return Shr<32>(MulLowHalves(Shr<32>(hash), Splat<V>(range)));
+    return Shr<32>(ScaleIntoUpperHalf(hash, range));
   }
   if (Vector<V> &&
       range < uint64_t{1} << 32) {  // The same as below, in half the steps.
@@ -61,19 +67,29 @@ struct Remix {
   V hash;
 
   HWY_INLINE V Hash() const { return hash; }
+  // Of one key: the hash, or its low half, in every lane.
+  template <class D>
+  HWY_INLINE hn::Vec<D> Spread(D d) const {
+    return hn::Set(d, static_cast<hn::TFromD<D>>(hash));
+  }
   HWY_INLINE V Draw(int i, uint64_t range) const {
-    return Scale(hash * Splat<V>(kStretch[i]), range);
+    return DrawBy(kStretch[i], range);
+  }
+  HWY_INLINE V DrawBy(uint64_t factor, uint64_t range) const {
+    return Scale(hash * Splat<V>(factor), range);
   }
   HWY_INLINE V Block(uint64_t blocks) const { return Scale(hash, blocks); }
   HWY_INLINE V Plane(int g) const { return Bytes(2 * g + 1); }
   HWY_INLINE V HighPlane(int g) const { return Bytes(2 * g + 2); }
 
  private:
-  // All but the first are folded: otherwise the low bytes of every plane would
-  // come from the same byte of the hash.
+  // The first is all that most filters need, so its multiplier is narrow (from
+  // Steele and Vigna's tables). The others are folded: otherwise the low bytes
+  // of every plane would come from the same byte of the hash.
   HWY_INLINE V Bytes(int i) const {
+    if (i == 1) return MulNarrow(hash, 0x915f77f5);
     const V product = hash * Splat<V>(kStretch[i]);
-    return i == 1 ? product : product ^ Shr<32>(product);
+    return product ^ Shr<32>(product);
   }
 };
 

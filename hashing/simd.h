@@ -30,9 +30,18 @@
 #define BLOOMLAB_FOR_TARGET(function, target) \
   HWY_DISPATCH_TABLE(function)[(target).table_index]
 
-// Highway 1.0.3 has no lane rotation and no byte permutation across a vector.
 #define BLOOMLAB_HWY_AT_LEAST(major, minor) \
   (HWY_MAJOR * 100 + HWY_MINOR >= (major) * 100 + (minor))
+
+// Whether, on the target being compiled, one instruction rotates each lane by
+// its own count, or picks any bytes of two 512-bit vectors. Highway 1.0.3
+// offers neither.
+#define BLOOMLAB_HAS_ROTATION \
+  (BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3)
+#define BLOOMLAB_HAS_BYTE_PERMUTE \
+  (BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3_DL)
+#define BLOOMLAB_HAS_AES \
+  (HWY_ARCH_X86 ? HWY_TARGET <= HWY_SSE4 : HWY_TARGET == HWY_NEON)
 
 #endif  // BLOOMLAB_HASHING_SIMD_H_
 

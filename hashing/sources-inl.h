@@ -3,8 +3,9 @@
 // then serves the tile in either of two orders:
 //
 //   key by key:      Hashes() or Pack() give every draw of each key;
-//   round by round:  Round(j, ...) makes draw j of every key that is still
-//                    alive, and Keep() drops the others in between.
+//   round by round:  Round(j, ...) returns drawn<V>(i), draw j of the keys that
+//   are
+//                    still alive, and Keep() drops the others in between.
 //
 // Lanes past the last key hold arbitrary draws, but within their range.
 
@@ -16,11 +17,13 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 
 #include "bloomlab/hashing/draws.h"
 #include "bloomlab/hashing/lanes-inl.h"
 #include "bloomlab/hashing/remix-inl.h"
+#include "bloomlab/hashing/string_vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
@@ -71,6 +74,7 @@ class RemixSource {
  public:
   static constexpr bool kHasHash = true;
   static constexpr bool kFused = !std::same_as<Fused, AlreadyHashed>;
+  static constexpr size_t kTile = kSize;
 
   explicit RemixSource(const Draws& draws)
       : draws_(draws), fused_(draws.seed()) {}
@@ -104,12 +108,12 @@ class RemixSource {
   };
   HWY_INLINE Reader Hashes() const { return {inputs_, fused_}; }
 
-  HWY_INLINE void Round(int j, size_t count, const uint64_t* /*indices*/,
-                        Column<kSize>& draws) const {
-    const uint64_t range = draws_.ranges().positions;
-    const Reader hashes = Hashes();
-    for (size_t i = 0; i < count; i += kLanes)
-      draws.Put(i, hashes.template At<V64>(i).Draw(j, range));
+  HWY_INLINE auto Round(int j, size_t /*count*/,
+                        const uint64_t* /*indices*/) const {
+    return [hashes = Hashes(), factor = kStretch[j],
+            range = draws_.ranges().positions]<Vector V>(size_t i) HWY_ATTR {
+      return hashes.template At<V>(i).DrawBy(factor, range);
+    };
   }
 
   // Makes the tile the source's own, as Keep() needs it to be.
@@ -129,6 +133,39 @@ class RemixSource {
   Column<kSize> column_;
 };
 
+// The same for strings, which it serves only key by key.
+template <HashesStringVectors Fused>
+class StringSource {
+ public:
+  static constexpr bool kHasHash = true;
+  static constexpr size_t kTile = 0;
+
+  explicit StringSource(const Draws& draws) : fused_(draws.seed()) {}
+
+  HWY_INLINE size_t Start(KeyBatch keys) {
+    keys_ = keys.strings();
+    if (keys_.size() >= kWidth<Bundle>)
+      return keys_.size() / kWidth<Bundle> * kWidth<Bundle>;
+    std::ranges::copy(keys_, tail_.begin());
+    keys_ = tail_;
+    return keys.size();
+  }
+
+  struct Reader {
+    StringVectors<Fused> hashes;
+    template <Vector V>
+    HWY_INLINE Remix<V> At(size_t i) const {
+      return {hashes.template At<V>(i)};
+    }
+  };
+  HWY_INLINE Reader Hashes() const { return {{fused_, keys_}}; }
+
+ private:
+  Fused fused_;
+  std::span<const std::string_view> keys_;
+  std::array<std::string_view, kWidth<Bundle>> tail_;
+};
+
 // The draws of a V of keys, read from columns: `low` and `high` point at plane
 // 0.
 template <Lanes V, size_t kSize>
@@ -141,6 +178,9 @@ struct PackedDraws {
   size_t i;
 
   HWY_INLINE V Plane(int g) const { return low[g].template At<V>(i); }
+  HWY_INLINE const uint64_t& StoredPlane(int g) const {
+    return low[g].values[i];
+  }
   HWY_INLINE V HighPlane(int g) const { return high[g].template At<V>(i); }
   HWY_INLINE PackedDraws<uint64_t, kSize> Key(size_t lane) const {
     return {low, high, i + lane};
@@ -156,6 +196,10 @@ struct StoredHashes {
   const uint64_t* hashes;
 
   HWY_INLINE V Hash() const { return LoadLanes<V>(hashes); }
+  template <class D>
+  HWY_INLINE hn::Vec<D> Spread(D d) const {
+    return Remix<V>{Hash()}.Spread(d);
+  }
   HWY_INLINE StoredHashes<uint64_t> Key(size_t lane) const {
     return {hashes + lane};
   }
@@ -166,6 +210,7 @@ template <size_t kSize>
 class StepwiseSource {
  public:
   static constexpr bool kHasHash = false;
+  static constexpr size_t kTile = kSize;
 
   explicit StepwiseSource(const Draws& draws)
       : draws_(draws), scheme_(draws.strategy().scheme) {}
@@ -180,23 +225,14 @@ class StepwiseSource {
   }
 
   // `indices` numbers the `count` keys alive, within the tile.
-  HWY_NOINLINE void Round(int j, size_t count, const uint64_t* indices,
-                          Column<kSize>& draws) {
+  HWY_INLINE auto Round(int j, size_t count, const uint64_t* indices) {
     if (scheme_ == Scheme::kSeeded) {
-      draws.Fill(draws_.position(j), Alive(count, indices));
-      return;
+      round_.Fill(draws_.position(j), Alive(count, indices));
+    } else {
+      Advance(j, count);
     }
-    // (i^3 - i) / 6 has second differences 1, 2, 3, ...
-    const uint64_t range = draws_.ranges().positions;
-    const V64 growth =
-        Splat<V64>(scheme_ == Scheme::kEnhanced ? (j + 1) % range : 0);
-    for (size_t i = 0; i < count; i += kLanes) {
-      const V64 next = next_.At(i);
-      const V64 step = step_.At(i);
-      draws.Put(i, next);
-      next_.Put(i, WrapOnce(next + step, range));
-      step_.Put(i, WrapOnce(step + growth, range));
-    }
+    return [values = round_.values]<Vector V>(size_t i)
+               HWY_ATTR { return LoadLanes<V>(values + i); };
   }
 
   HWY_INLINE void Keep(size_t from, M64 alive, size_t to) {
@@ -224,6 +260,20 @@ class StepwiseSource {
   }
 
  private:
+  HWY_NOINLINE void Advance(int j, size_t count) {
+    // (i^3 - i) / 6 has second differences 1, 2, 3, ...
+    const uint64_t range = draws_.ranges().positions;
+    const V64 growth =
+        Splat<V64>(scheme_ == Scheme::kEnhanced ? (j + 1) % range : 0);
+    for (size_t i = 0; i < count; i += kLanes) {
+      const V64 next = next_.At(i);
+      const V64 step = step_.At(i);
+      round_.Put(i, next);
+      next_.Put(i, WrapOnce(next + step, range));
+      step_.Put(i, WrapOnce(step + growth, range));
+    }
+  }
+
   // Stores a plane, given its even and its odd draws in 16 bits each.
   static HWY_INLINE void PutPlane(V64 even, V64 odd, size_t i, uint64_t* low,
                                   uint64_t* high) {
@@ -287,6 +337,7 @@ class StepwiseSource {
   const Draws& draws_;
   Scheme scheme_;
   KeyBatch keys_;
+  Column<kSize> round_;
   Column<kSize> next_;
   Column<kSize> step_;
   // In a union, because clearing the views would cost more than a small batch.

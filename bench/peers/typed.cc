@@ -41,7 +41,9 @@ class TypedContender final : public Contender {
   // The batch forms fill the filter and check the answers.
   void Insert(KeyBatch keys, Api api) override {
     if (api == Api::kBatch) return filter_.dynamic().Insert(keys);
-    for (uint64_t key : keys.integers()) filter_.Insert(key);
+    Typed filter = std::move(filter_);  // A local, as Boost's is.
+    for (uint64_t key : keys.integers()) filter.Insert(key);
+    filter_ = std::move(filter);
   }
 
   void Lookup(KeyBatch keys, Api api, bool* found) const override {
@@ -59,6 +61,8 @@ void Add(std::vector<Entrant>& entrants) {
       {TypedContender<Layout, kK, typed::Xxh3>::Create, {Api::kSingle}});
   entrants.push_back(
       {TypedContender<Layout, kK, typed::FoldMul>::Create, {Api::kSingle}});
+  entrants.push_back(
+      {TypedContender<Layout, kK, typed::Aes>::Create, {Api::kSingle}});
 }
 
 }  // namespace

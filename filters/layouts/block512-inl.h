@@ -37,7 +37,7 @@ struct Block512 : WordLayout<Block512> {
     });
   }
 
-#if BLOOMLAB_HAS_LINE_PERMUTE
+#if BLOOMLAB_HAS_BYTE_PERMUTE
   // Builds each key's mask in a register, for one write in place of K.
   template <class Offsets, class Draws, class V = typename Draws::Value>
   static HWY_INLINE void Insert(uint64_t* words, const Offsets& offsets,

@@ -16,6 +16,7 @@
 
 #include "bloomlab/filters/layout.h"
 #include "bloomlab/filters/split_layout-inl.h"
+#include "bloomlab/hashing/families/xxh64-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
@@ -29,31 +30,26 @@ struct Split256 : SplitLayout<Split256, uint32_t> {
       .groups = 8,
       .max_k = 8,
       .parquet_salts = true};
+  using FusedHashes = TypeList<Xxh3, Aes, Xxh64>;
 
   template <class Draws>
-  static HWY_INLINE hn::Vec<D> Mask(D d, const Draws& draws, int /*k*/,
+  static HWY_INLINE hn::Vec<D> Bits(const Draws& draws, int plane,
                                     size_t first_word) {
     if constexpr (Draws::kHasHash) {
-      const auto products = hn::Set(d, static_cast<uint32_t>(draws.Hash())) *
-                            hn::Load(d, kSalts + first_word);
-      return hn::Set(d, 1) << hn::ShiftRight<27>(products);
+      return hn::ShiftRight<27>(draws.Spread(D()) *
+                                hn::Load(D(), kSalts + first_word));
     } else {
-      const uint64_t plane = draws.Plane(0);
-      const hn::Rebind<uint8_t, D> d8;
-      const auto bytes =
-          hn::LoadU(d8, reinterpret_cast<const uint8_t*>(&plane) + first_word);
-      return hn::Set(d, 1) << hn::PromoteTo(d, bytes);
+      return BitsOfPlane(draws.StoredPlane(plane), first_word);
     }
   }
 
-#if BLOOMLAB_HAS_LINE_PERMUTE
+#if BLOOMLAB_HAS_BYTE_PERMUTE
   template <class Offsets, class Draws, class V = typename Draws::Value>
   static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int /*k*/, bool* found) {
     const V bits = Plane(draws);
     // The block is either half of its line: 32 bytes on for 4 words.
-    const V half = (LoadLanes<V>(offsets.offsets) & Splat<V>(4)) *
-                   Splat<V>(0x0808080808080808);
+    const V half = (offsets.All() & Splat<V>(4)) * Splat<V>(0x0808080808080808);
     const V bytes = (Shr<3>(bits) & Splat<V>(0x0303030303030303)) |
                     Splat<V>(0x1c1814100c080400) | half;
     StoreFound(MissingInLines<~uint64_t{7}>(words, offsets, bytes, bits),

@@ -29,14 +29,19 @@ struct Split512 : SplitLayout<Split512, uint64_t> {
       .max_k = 16};
 
   template <class Draws>
-  static HWY_INLINE V64 Mask(D d, const Draws& draws, int k,
-                             size_t first_word) {
-    const V64 shifts = hn::ShiftLeft<3>(hn::Iota(d, first_word));
-    const V64 mask = OneHot(Splat<V64>(draws.Plane(0)) >> shifts);
-    return k <= 8 ? mask : mask | OneHot(Splat<V64>(draws.Plane(1)) >> shifts);
+  static HWY_INLINE V64 Bits(const Draws& draws, int plane, size_t first_word) {
+    if constexpr (!Draws::kHasHash) {
+      return BitsOfPlane(draws.StoredPlane(plane), first_word);
+    } else if constexpr (BLOOMLAB_HAS_ROTATION) {
+      // A single key's hash may be in a vector already, and can stay there.
+      return Remix<V64>{draws.Spread(D())}.Plane(plane) >>
+             hn::ShiftLeft<3>(hn::Iota(D(), 0));
+    } else {
+      return BitsOfPlane(draws.Plane(plane) & kPlaneMask, first_word);
+    }
   }
 
-#if BLOOMLAB_HAS_LINE_PERMUTE
+#if BLOOMLAB_HAS_BYTE_PERMUTE
   template <class Offsets, class Draws, class V = typename Draws::Value>
   static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
                                 const Draws& draws, int k, bool* found) {

@@ -105,7 +105,7 @@ TEST(Filter, MeasuredFprAgreesWithFillAndTheory) {
   const std::vector<uint64_t> others =
       Integers(kMembers, static_cast<size_t>(kQueries));
   for (const Layout* layout : Layouts()) {
-    for (const char* hash : {"xxh3", "foldmul"}) {
+    for (const char* hash : {"xxh3", "foldmul", "aes"}) {
       const Filter filter = Build({.num_keys = kMembers,
                                    .fpr = 0.01,
                                    .layout = layout->name,
@@ -224,6 +224,8 @@ TEST(TypedFilter, WritesTheBytesOfFilter) {
     (ExpectTheBytesOfFilter<TypedFilter<Layout, 8>>(), ...);
   }(typed::AllLayouts());
   ExpectTheBytesOfFilter<TypedFilter<typed::Split512, 16, typed::FoldMul>>();
+  ExpectTheBytesOfFilter<TypedFilter<typed::Split512, 8, typed::Aes>>();
+  ExpectTheBytesOfFilter<TypedFilter<typed::Split256, 8, typed::Aes>>();
   ExpectTheBytesOfFilter<TypedFilter<typed::Block512, 11, typed::Xxh64>>();
   ExpectTheBytesOfFilter<TypedFilter<typed::Classic, 3, typed::Murmur3>>();
 }

@@ -106,7 +106,8 @@ class ReferenceFilter {
     }
     const auto byte = [&](int i) {
       const uint64_t product = Stretched(key, i);
-      const uint64_t folded = i == 1 ? product : product ^ (product >> 32);
+      const uint64_t folded =
+          i == 1 ? Stretched(key, 0) * 0x915f77f5 : product ^ (product >> 32);
       return (folded >> (j % 8 * 8)) & 0xff;
     };
     return (byte(j / 8 * 2 + 1) + 256 * byte(j / 8 * 2 + 2)) %

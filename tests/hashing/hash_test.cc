@@ -1,6 +1,8 @@
 #include "bloomlab/hashing/hash.h"
 
 #include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <functional>
@@ -162,6 +164,32 @@ TEST(Hashes, AreTheSameInBatchesAndOnEveryTarget) {
       }
     }
   }
+}
+
+// Vector reads may reach past a string only where that cannot fault.
+TEST(Hashes, ReadNoByteOutsideAString) {
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  char* const pages = static_cast<char*>(
+      mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+  for (size_t i = 0; i < page; ++i)
+    pages[page + i] = static_cast<char>(i % 251);
+  std::vector<std::string_view> at_the_edges = {std::string_view()};
+  for (size_t size = 0; size < 200; ++size) {
+    at_the_edges.emplace_back(pages + page, size);
+    at_the_edges.emplace_back(pages + 2 * page - size, size);
+  }
+  const std::vector<std::string> copies(at_the_edges.begin(),
+                                        at_the_edges.end());
+  const std::vector<std::string_view> elsewhere(copies.begin(), copies.end());
+  for (const Hash* hash : Hashes()) {
+    for (const Target& target : Targets()) {
+      const HashFunction function = AnyFunction(*hash, 3, target);
+      EXPECT_EQ(Apply(function, at_the_edges), Apply(function, elsewhere))
+          << hash->name << " on " << target.name;
+    }
+  }
+  munmap(pages, 3 * page);
 }
 
 TEST(Hashes, UniversalOnesHaveTheirAlgebra) {
