@@ -48,6 +48,10 @@ struct SplitLayout {
   static HWY_INLINE bool LookupOne(const uint64_t* block, const Draws& draws,
                                    int k) {
     const auto* words = reinterpret_cast<const Word*>(block);
+    if (BLOOMLAB_HAS_ROTATION && !HasSecondPlane(k)) {  // One step shorter.
+      return hn::AllTrue(D(), hn::TestBit(hn::Load(D(), words),
+                                          OneAt(Layout::Bits(draws, 0, 0))));
+    }
     auto all_set = hn::Set(D(), ~Word{0});  // In the lowest bits.
     HWY_UNROLL(8)
     for (size_t w = 0; w < kWords; w += kStep) {
@@ -56,13 +60,10 @@ struct SplitLayout {
       if (HasSecondPlane(k))
         all_set &= BringDown(present, Layout::Bits(draws, 1, w));
     }
-    if constexpr (HWY_TARGET <= HWY_AVX3) {
-      return hn::AllTrue(D(), hn::TestBit(all_set, hn::Set(D(), 1)));
-    } else {
-      const hn::RebindToSigned<D> di;
-      return hn::AllTrue(
-          di, BitCast(di, hn::ShiftLeft<kLastBit>(all_set)) < hn::Zero(di));
-    }
+
+    const hn::RebindToSigned<D> di;
+    return hn::AllTrue(
+        di, BitCast(di, hn::ShiftLeft<kLastBit>(all_set)) < hn::Zero(di));
   }
 
   template <class Offsets, class Draws, class V = typename Draws::Value>

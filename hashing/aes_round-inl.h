@@ -17,7 +17,6 @@ namespace bloomlab::HWY_NAMESPACE {
 
 #if BLOOMLAB_HAS_AES
 
-using D128 = hn::Full128<uint64_t>;
 using AesState = hn::Vec<D128>;
 
 HWY_INLINE AesState MakeAesState(uint64_t low, uint64_t high) {

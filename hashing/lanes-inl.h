@@ -23,6 +23,7 @@ namespace bloomlab::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using D64 = hn::CappedTag<uint64_t, 8>;
+using D128 = hn::CappedTag<uint64_t, 2>;
 using V64 = hn::Vec<D64>;
 using M64 = hn::Mask<D64>;
 inline constexpr size_t kLanes = hn::MaxLanes(D64());

@@ -30,16 +30,18 @@ HWY_INLINE V ScaleIntoUpperHalf(V hash, uint64_t range) {
 // would raise F from 0.314% to 0.405%, so larger ranges take all 64.
 template <Lanes V>
 HWY_INLINE V Scale(V hash, uint64_t range) {
-  if (HWY_LIKELY(range <= kNarrowRange)) {
+  const V factor = Splat<V>(range);
+  if constexpr (OneLane<V>) {
+    const uint64_t used = ~uint64_t{0} << (range <= kNarrowRange ? 32 : 0);
+    return MulWide(factor, hash & used).high;
+  } else if (HWY_LIKELY(range <= kNarrowRange)) {
     return Shr<32>(ScaleIntoUpperHalf(hash, range));
-  }
-  if (Vector<V> &&
-      range < uint64_t{1} << 32) {  // The same as below, in half the steps.
-    const V factor = Splat<V>(range);
+  } else if (range < uint64_t{1} << 32) {  // As below, in half the steps.
     return Shr<32>(MulLowHalves(Shr<32>(hash), factor) +
                    Shr<32>(MulLowHalves(hash, factor)));
+  } else {
+    return MulWide(hash, factor).high;
   }
-  return MulWide(hash, Splat<V>(range)).high;
 }
 
 // 1, then arbitrary odd numbers. Powers of one multiplier would be cheaper to
@@ -58,6 +60,10 @@ inline constexpr auto kStretch = [] {
 // range, and draws beyond K, are arbitrary.
 inline constexpr int kDrawsPerPlane = 8;
 
+// Most filters need no other plane than the first, so its multiplier is narrow,
+// which AVX2 applies in half the steps.
+inline constexpr uint32_t kFirstPlaneFactor = 0x915f77f5;
+
 // The draws of the `remix` scheme, for one key or a vector of them.
 template <Lanes V>
 struct Remix {
@@ -67,11 +73,6 @@ struct Remix {
   V hash;
 
   HWY_INLINE V Hash() const { return hash; }
-  // Of one key: the hash, or its low half, in every lane.
-  template <class D>
-  HWY_INLINE hn::Vec<D> Spread(D d) const {
-    return hn::Set(d, static_cast<hn::TFromD<D>>(hash));
-  }
   HWY_INLINE V Draw(int i, uint64_t range) const {
     return DrawBy(kStretch[i], range);
   }
@@ -82,12 +83,18 @@ struct Remix {
   HWY_INLINE V Plane(int g) const { return Bytes(2 * g + 1); }
   HWY_INLINE V HighPlane(int g) const { return Bytes(2 * g + 2); }
 
+  // One key's hash, on its way to a mask.
+  HWY_INLINE auto InFirstLane() const { return hn::Set(D128(), hash); }
+  template <class D32>
+  HWY_INLINE hn::Vec<D32> LowHalfInEachLane(D32 d) const {
+    return hn::Set(d, static_cast<uint32_t>(hash));
+  }
+
  private:
-  // The first is all that most filters need, so its multiplier is narrow (from
-  // Steele and Vigna's tables). The others are folded: otherwise the low bytes
-  // of every plane would come from the same byte of the hash.
+  // All but the first are folded: otherwise the low bytes of every plane would
+  // come from the same byte of the hash.
   HWY_INLINE V Bytes(int i) const {
-    if (i == 1) return MulNarrow(hash, 0x915f77f5);
+    if (i == 1) return MulNarrow(hash, kFirstPlaneFactor);
     const V product = hash * Splat<V>(kStretch[i]);
     return product ^ Shr<32>(product);
   }

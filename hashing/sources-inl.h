@@ -196,9 +196,9 @@ struct StoredHashes {
   const uint64_t* hashes;
 
   HWY_INLINE V Hash() const { return LoadLanes<V>(hashes); }
-  template <class D>
-  HWY_INLINE hn::Vec<D> Spread(D d) const {
-    return Remix<V>{Hash()}.Spread(d);
+  template <class D32>
+  HWY_INLINE hn::Vec<D32> LowHalfInEachLane(D32 d) const {
+    return Remix<V>{Hash()}.LowHalfInEachLane(d);
   }
   HWY_INLINE StoredHashes<uint64_t> Key(size_t lane) const {
     return {hashes + lane};

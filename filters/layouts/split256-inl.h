@@ -36,7 +36,7 @@ struct Split256 : SplitLayout<Split256, uint32_t> {
   static HWY_INLINE hn::Vec<D> Bits(const Draws& draws, int plane,
                                     size_t first_word) {
     if constexpr (Draws::kHasHash) {
-      return hn::ShiftRight<27>(draws.Spread(D()) *
+      return hn::ShiftRight<27>(draws.LowHalfInEachLane(D()) *
                                 hn::Load(D(), kSalts + first_word));
     } else {
       return BitsOfPlane(draws.StoredPlane(plane), first_word);

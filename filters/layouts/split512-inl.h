@@ -32,11 +32,15 @@ struct Split512 : SplitLayout<Split512, uint64_t> {
   static HWY_INLINE V64 Bits(const Draws& draws, int plane, size_t first_word) {
     if constexpr (!Draws::kHasHash) {
       return BitsOfPlane(draws.StoredPlane(plane), first_word);
-    } else if constexpr (BLOOMLAB_HAS_ROTATION) {
-      // A single key's hash may be in a vector already, and can stay there.
-      return Remix<V64>{draws.Spread(D())}.Plane(plane) >>
-             hn::ShiftLeft<3>(hn::Iota(D(), 0));
     } else {
+#if BLOOMLAB_HAS_ROTATION
+      if (plane == 0) {
+        const auto product =
+            draws.InFirstLane() * hn::Set(D128(), kFirstPlaneFactor);
+        return hn::PromoteTo(
+            D(), hn::ResizeBitCast(hn::Rebind<uint8_t, D>(), product));
+      }
+#endif
       return BitsOfPlane(draws.Plane(plane) & kPlaneMask, first_word);
     }
   }
