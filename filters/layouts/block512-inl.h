@@ -80,9 +80,46 @@ struct Block512 : WordLayout<Block512> {
     }
     StoreFound(missing, found);
   }
+#elif BLOOMLAB_HAS_WORD_PERMUTE
+  // Eight draws at a time, each picking a 32-bit word from the line.
+  template <class Offsets, class Draws, class V = typename Draws::Value>
+  static HWY_INLINE void Lookup(const uint64_t* words, const Offsets& offsets,
+                                const Draws& draws, int k, bool* found) {
+    const hn::FixedTag<uint32_t, 8> d;
+    const hn::RebindToSigned<decltype(d)> di;
+    const auto widen = [d](const uint64_t& bytes) HWY_ATTR {
+      return hn::PromoteTo(d,
+                           hn::LoadU(hn::Rebind<uint8_t, decltype(d)>(),
+                                     reinterpret_cast<const uint8_t*>(&bytes)));
+    };
+    for (int g = 0; g == 0 || g * kDrawsPerPlane < k; ++g) {
+      HWY_ALIGN uint64_t which[kWidth<V>];
+      HWY_ALIGN uint64_t to_sign[kWidth<V>];
+      StoreLanes(Above<5>(draws, g), which);
+      StoreLanes(Missing(draws.Plane(g), Splat<V>(kEachByte * 31)), to_sign);
+      KeepInMemory(which);
+      KeepInMemory(to_sign);
+      const auto unused =
+          hn::VecFromMask(d, hn::Not(hn::FirstN(d, InPlane(g, k))));
+      HWY_UNROLL(16)
+      for (size_t i = 0; i < kWidth<V>; ++i) {
+        const auto* line =
+            reinterpret_cast<const uint32_t*>(words + offsets[i]);
+        const auto picked = hn::TwoTablesLookupLanes(
+            d, hn::Load(d, line), hn::Load(d, line + 8),
+            hn::IndicesFromVec(d, widen(which[i])));
+        const bool all_set =
+            hn::AllTrue(di, BitCast(di, picked << widen(to_sign[i]) | unused) <
+                                hn::Zero(di));
+        found[i] = all_set & (g == 0 || found[i]);
+      }
+    }
+  }
 #endif
 
  private:
+  static constexpr uint64_t kEachByte = 0x0101010101010101;
+
   // Calls visit(word, bit) for each draw; only the low 6 bits of `bit` count.
   template <class Draws, class Visit>
   static HWY_INLINE void ForEachDraw(const Draws& draws, int k,
@@ -107,7 +144,7 @@ struct Block512 : WordLayout<Block512> {
   template <int kBits, class Draws>
   static HWY_INLINE auto Above(const Draws& draws, int g) {
     using V = typename Draws::Value;
-    constexpr uint64_t kEachByte = 0x0101010101010101;
+
     return (Shr<kBits>(draws.Plane(g)) &
             Splat<V>(kEachByte * (0xff >> kBits))) |
            Shl(draws.HighPlane(g) & Splat<V>(kEachByte), 8 - kBits);
