@@ -11,33 +11,66 @@
 
 #include "bloomlab/filters/paired_reads.h"
 #include "bloomlab/hashing/lanes-inl.h"
+#include "bloomlab/hashing/remix-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
+// How a key's block is staged between its draw and its probe. kNarrow promises
+// no more than kNarrowRange blocks. Wide vectors are short of reads, and so
+// stage finished offsets in 32 bits; narrow ones are short of arithmetic, and
+// leave the last steps to scalar code.
+template <uint32_t kBlockWords, bool kNarrow>
+struct BlockStaging {
+  static constexpr bool kFinished = kNarrow && kLanes == 8;
+  using Staged = std::conditional_t<kFinished, uint32_t, uint64_t>;
+
+  template <Vector V>
+  static HWY_INLINE void Store(Remix<V> draws, uint64_t blocks, Staged* to) {
+    if constexpr (kFinished) {
+      // In a range of words, rounded down to the block.
+      StoreUpperHalves(ScaleIntoUpperHalf(draws.hash, blocks * kBlockWords),
+                       0 - kBlockWords, to);
+    } else if constexpr (kNarrow) {
+      StoreLanes(ScaleIntoUpperHalf(draws.hash, blocks), to);
+    } else {
+      StoreLanes(draws.Block(blocks), to);
+    }
+  }
+
+  template <Lanes V>
+  static HWY_INLINE V Offset(V staged) {
+    if constexpr (kFinished) return staged;
+    return Shl(kNarrow ? Shr<32>(staged) : staged,
+               std::countr_zero(kBlockWords));
+  }
+};
+
 // The offsets, in words, for a V of keys. Word is const unless they insert.
 // With kPrefetch, asking for an offset also prefetches the blocks of later
 // keys: spread among the probes like this, prefetches never queue up.
-template <Lanes V, class Word, class Offset, bool kPrefetch = false>
+template <Lanes V, class Word, class Staging, bool kPrefetch = false>
 class BlockOffsets {
  public:
-  HWY_INLINE BlockOffsets(Word* words, const Offset* offsets,
-                          const Offset* later_offsets = nullptr)
-      : words_(words), offsets_(offsets), later_offsets_(later_offsets) {}
+  using Staged = typename Staging::Staged;
+
+  HWY_INLINE BlockOffsets(Word* words, const Staged* blocks,
+                          const Staged* later_blocks = nullptr)
+      : words_(words), blocks_(blocks), later_blocks_(later_blocks) {}
 
   HWY_INLINE uint64_t operator[](size_t i) const {
     Prefetch(i);
-    return offsets_[i];
+    return Staging::Offset(blocks_[i]);
   }
 
   HWY_INLINE V All() const {
-    if constexpr (sizeof(Offset) == sizeof(uint64_t)) {
-      return LoadLanes<V>(offsets_.data());
+    if constexpr (!Staging::kFinished) {
+      return Staging::Offset(LoadLanes<V>(blocks_.data()));
     } else {
-      const hn::Rebind<Offset, D64> narrow;
+      const hn::Rebind<Staged, D64> narrow;
       return BLOOMLAB_BY_PART(
-          V, hn::PromoteTo(D64(),
-                           hn::LoadU(narrow, offsets_.data() + p * kLanes)));
+          V,
+          hn::PromoteTo(D64(), hn::LoadU(narrow, blocks_.data() + p * kLanes)));
     }
   }
 
@@ -48,19 +81,16 @@ class BlockOffsets {
   }
 
  private:
-  // Lookups of 16 keys write nothing in between, and are short of registers.
-  static constexpr bool kUpFront = kWidth<V> < 16 || !std::is_const_v<Word>;
-
   HWY_INLINE void Prefetch(size_t i) const {
     if (kPrefetch && i % 2 == 0) {
-      hwy::Prefetch(words_ + later_offsets_[i]);
-      hwy::Prefetch(words_ + later_offsets_[i + 1]);
+      hwy::Prefetch(words_ + Staging::Offset(later_blocks_[i]));
+      hwy::Prefetch(words_ + Staging::Offset(later_blocks_[i + 1]));
     }
   }
 
   Word* words_;
-  PairedReads<Offset, kWidth<V>, kUpFront> offsets_;
-  PairedReads<Offset, kWidth<V>> later_offsets_;
+  PairedReads<Staged, kWidth<V>, /*kUpFront=*/!std::is_const_v<Word>> blocks_;
+  PairedReads<Staged, kWidth<V>> later_blocks_;
 };
 
 }  // namespace bloomlab::HWY_NAMESPACE

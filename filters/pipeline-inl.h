@@ -33,11 +33,11 @@ template <class Layout, bool kHasHash, bool kCommon>
 class Ring {
  public:
   static constexpr size_t kSize = 256;
-  using Offset = std::conditional_t<kCommon, uint32_t, uint64_t>;
+  using Staging = BlockStaging<Layout::kTraits.block_bits / 64, kCommon>;
 
-  // Where the blocks of keys `key`, `key` + 1, ... begin, in words.
-  HWY_INLINE const Offset* OffsetsAt(size_t key) const {
-    return offsets_ + key % kSize;
+  // The blocks of keys `key`, `key` + 1, ...
+  HWY_INLINE const typename Staging::Staged* BlocksAt(size_t key) const {
+    return blocks_ + key % kSize;
   }
 
   template <Lanes V>
@@ -63,14 +63,16 @@ class Ring {
       const uint64_t* drawn =
           source.Pack(low_, kHasHighPlanes ? high_ : nullptr, first % kSize);
       return [drawn, first]<Vector V>(Ring& ring, size_t key) HWY_ATTR {
-        ring.PutBlocks(key % kSize, LoadLanes<V>(drawn + (key - first)));
+        StoreLanes(LoadLanes<V>(drawn + (key - first)),
+                   ring.blocks_ + key % kSize);
+        KeepInMemory(ring.blocks_);
       };
     }
   }
 
  private:
   static constexpr LayoutTraits kTraits = Layout::kTraits;
-  static constexpr uint32_t kBlockWords = kTraits.block_bits / 64;
+
   static constexpr int kMaxPlanes =
       kCommon ? 1 : (kTraits.max_k + 7) / kDrawsPerPlane;
   static constexpr bool kHasHighPlanes =
@@ -79,14 +81,8 @@ class Ring {
 
   template <Vector V>
   HWY_INLINE void Put(size_t slot, Remix<V> draws, uint64_t blocks, int k) {
-    if constexpr (kCommon) {
-      // In a range of words, rounded down to the block.
-      StoreUpperHalves(ScaleIntoUpperHalf(draws.hash, blocks * kBlockWords),
-                       0 - kBlockWords, offsets_ + slot);
-      KeepInMemory(offsets_);
-    } else {
-      PutBlocks(slot, draws.Block(blocks));
-    }
+    Staging::Store(draws, blocks, blocks_ + slot);
+    KeepInMemory(blocks_);
     const V mask = Splat<V>(Layout::kPlaneMask);
     low_[0].Put(slot, kKeepsHash ? draws.hash : draws.Plane(0) & mask);
     if constexpr (kHasHighPlanes) high_[0].Put(slot, draws.HighPlane(0));
@@ -96,13 +92,7 @@ class Ring {
     }
   }
 
-  template <Vector V>
-  HWY_INLINE void PutBlocks(size_t slot, V blocks) {
-    StoreLanes(Shl(blocks, std::countr_zero(kBlockWords)), offsets_ + slot);
-    KeepInMemory(offsets_);
-  }
-
-  alignas(64) Offset offsets_[kSize];
+  alignas(64) typename Staging::Staged blocks_[kSize];
   Column<kSize> low_[kMaxPlanes];
   Column<kSize> high_[kHasHighPlanes ? kMaxPlanes : 1];
 };
@@ -129,7 +119,7 @@ class Pipeline {
     KeyRing ring;
     const auto prefetch_each = [&](size_t from, size_t to) HWY_ATTR {
       for (size_t key = from; prefetch && key < to; ++key)
-        hwy::Prefetch(words + *ring.OffsetsAt(key));
+        hwy::Prefetch(words + Staging::Offset(uint64_t{*ring.BlocksAt(key)}));
     };
     for (size_t first = 0; first < keys.size();) {
       const size_t end = first + source.Start(keys.Slice(first, keys.size()));
@@ -167,7 +157,7 @@ class Pipeline {
     size_t key = first_behind(probe_lag);
     const auto drain = [&]<Lanes V>() HWY_ATTR {
       for (; key + kWidth<V> <= keys.size(); key += kWidth<V>) {
-        probe(words, BlockOffsets<V, Word, Offset>(words, ring.OffsetsAt(key)),
+        probe(words, BlockOffsets<V, Word, Staging>(words, ring.BlocksAt(key)),
               ring.template DrawsAt<V>(key), key, Bounded(k));
       }
     };
@@ -177,7 +167,7 @@ class Pipeline {
 
  private:
   using KeyRing = Ring<Layout, Source::kHasHash, kCommon>;
-  using Offset = typename KeyRing::Offset;
+  using Staging = typename KeyRing::Staging;
   static constexpr size_t kStep = kWidth<Bundle>;
   static constexpr uint64_t kNearL1Bits = 8 * (uint64_t{128} << 10);
 
@@ -186,7 +176,7 @@ class Pipeline {
   // tile takes half the ring.
   static constexpr size_t kPrefetchLag = Source::kHasHash ? 64 : 32;
   static constexpr size_t kNearProbeLag = 96;
-  static constexpr size_t kFarProbeLag = Source::kHasHash ? 192 : 128;
+  static constexpr size_t kFarProbeLag = Source::kHasHash ? 176 : 128;
 
   // Changes nothing, but lets the compiler drop branches.
   static HWY_INLINE int Bounded(int k) {
@@ -210,11 +200,11 @@ class Pipeline {
         PrefetchPast(stream, (key + i + Source::kTile) * sizeof(uint64_t));
       store.template operator()<Bundle>(ring, key);
       const size_t probed = key - kProbeLag;
-      probe(words,
-            BlockOffsets<Bundle, Word, Offset, kPrefetch>(
-                words, ring.OffsetsAt(probed),
-                ring.OffsetsAt(key - kPrefetchLag)),
-            ring.template DrawsAt<Bundle>(probed), probed, Bounded(k));
+      probe(
+          words,
+          BlockOffsets<Bundle, Word, Staging, kPrefetch>(
+              words, ring.BlocksAt(probed), ring.BlocksAt(key - kPrefetchLag)),
+          ring.template DrawsAt<Bundle>(probed), probed, Bounded(k));
     }
   }
 };
