@@ -64,14 +64,7 @@ class BlockOffsets {
   }
 
   HWY_INLINE V All() const {
-    if constexpr (!Staging::kFinished) {
-      return Staging::Offset(LoadLanes<V>(blocks_.data()));
-    } else {
-      const hn::Rebind<Staged, D64> narrow;
-      return BLOOMLAB_BY_PART(
-          V,
-          hn::PromoteTo(D64(), hn::LoadU(narrow, blocks_.data() + p * kLanes)));
-    }
+    return Staging::Offset(LoadAs<V>(blocks_.data()));
   }
 
   // For those who do not ask for each offset.

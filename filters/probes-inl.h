@@ -21,13 +21,6 @@ HWY_INLINE void KeepInMemory(Array& array) {
   asm("" : "+m"(array));
 }
 
-template <size_t kCount, int kShift = 0>
-HWY_INLINE void PrefetchWords(const uint64_t* words, const uint64_t* indices) {
-  HWY_UNROLL(32)
-  for (size_t i = 0; i < kCount; ++i)
-    hwy::Prefetch(words + (indices[i] >> kShift));
-}
-
 // The CPU's own prefetcher loses the stream of keys among the filter's misses.
 // `index` may lie past the batch.
 HWY_INLINE const void* StreamOf(KeyBatch keys) {
@@ -38,21 +31,29 @@ HWY_INLINE void PrefetchKey(KeyBatch keys, size_t index) {
   PrefetchPast(StreamOf(keys), index * sizeof(uint64_t));
 }
 
+// A vector in which kCount lanes, from `first` on, are right: lane i % kLanes
+// is that of splat(i).
+template <size_t kCount, class SplatOf>
+HWY_INLINE V64 BlendLanes(size_t first, const SplatOf& splat) {
+  if constexpr (kCount == 1) {
+    return splat(first);
+  } else {
+    const V64 lower = BlendLanes<kCount / 2>(first, splat);
+    const V64 upper = BlendLanes<kCount / 2>(first + kCount / 2, splat);
+    if constexpr (kCount == 2) return hn::OddEven(upper, lower);
+    if constexpr (kCount == 4) return hn::OddEvenBlocks(upper, lower);
+    return hn::IfThenElse(hn::FirstN(D64(), 4), lower, upper);
+  }
+}
+
 // words[indices[i] >> kShift] in each lane i. Blended loads are faster than the
 // gather instruction on AMD, and are spared Intel's mitigations.
-template <Vector V, int kShift = 0>
-HWY_INLINE V GatherWords(const uint64_t* words, const uint64_t* indices) {
-  const auto at = [=](size_t lane, size_t p) HWY_ATTR {
-    return Splat<V64>(words[indices[p * kLanes + lane] >> kShift]);
+template <Vector V, int kShift = 0, class Indices>
+HWY_INLINE V GatherWords(const uint64_t* words, const Indices& indices) {
+  const auto splat = [&](size_t i) HWY_ATTR {
+    return Splat<V64>(words[indices[i] >> kShift]);
   };
-  V blended = BLOOMLAB_BY_PART(V, at(kLanes - 1, p));
-  HWY_UNROLL(8)
-  for (size_t below = kLanes - 1; below > 0; --below) {
-    blended =
-        BLOOMLAB_BY_PART(V, hn::IfThenElse(hn::FirstN(D64(), below),
-                                           at(below - 1, p), Part(blended, p)));
-  }
-  return blended;
+  return BLOOMLAB_BY_PART(V, BlendLanes<kLanes>(p * kLanes, splat));
 }
 
 // The bits of `wanted` that `present` lacks.

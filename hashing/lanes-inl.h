@@ -103,6 +103,28 @@ HWY_INLINE void StoreLanes(V v, uint64_t* to) {
     hn::StoreU(Part(v, p), D64(), to + p * kLanes);
 }
 
+// The same for values that are stored in 32 bits or in 64.
+template <Vector V, class Stored>
+HWY_INLINE V LoadAs(const Stored* from) {
+  if constexpr (std::same_as<Stored, uint64_t>) {
+    return LoadLanes<V>(from);
+  } else {
+    const hn::Rebind<Stored, D64> narrow;
+    return BLOOMLAB_BY_PART(
+        V, hn::PromoteTo(D64(), hn::LoadU(narrow, from + p * kLanes)));
+  }
+}
+
+template <class Stored>
+HWY_INLINE void StoreAs(V64 v, Stored* to) {
+  if constexpr (std::same_as<Stored, uint64_t>) {
+    StoreLanes(v, to);
+  } else {
+    const hn::Rebind<Stored, D64> narrow;
+    hn::StoreU(hn::TruncateTo(narrow, v), narrow, to);
+  }
+}
+
 template <int kBits, Lanes V>
 HWY_INLINE V Shr(V v) {
   if constexpr (OneLane<V>) {
