@@ -62,7 +62,7 @@ std::string KeySummary::ToString() const {
 
 absl::StatusOr<KeySummary> CountKeys(KeyReader& reader,
                                      const NewKeyVisitor& visit) {
-  constexpr size_t kPrefetchDistance = 16;
+  constexpr size_t kPrefetchDistance = 32;
   KeySummary summary;
   summary.name = reader.name();
   summary.has_strings = reader.has_strings();
