@@ -41,7 +41,7 @@ class ScatteredInsert {
     Round* fetching = &rounds[1];
     Round* writing = &rounds[2];
     const auto fetch = [words](uint64_t staged) HWY_ATTR {
-      if constexpr (kPrefetch) PrefetchPast(words, staged >> 8);
+      if (kPrefetch) PrefetchPast(words, staged >> 8);
     };
     const auto write = [&](size_t i, uint64_t staged) HWY_ATTR {
       action(writing->first_key + i, staged >> 8, static_cast<uint8_t>(staged));

@@ -27,7 +27,7 @@ _NAMES = (
     "enhanced arrow "
     "random sequential digits words urls AVX2 AVX3 AVX3_DL SSE4 SSE2 NEON insert lookup "
     "xxh3 xxh64 murmur3 wyhash fnv1a crc32 multiply-shift tabulation std absl division "
-    "division-small carter-wegman foldmul aes"
+    "division-small carter-wegman foldmul aes 1pct 0.1pct 0.01pct parquet"
 ).split()
 # A scheme shows as the fill of its hash's marker.
 _FILLS = {"seeded": "none", "double": "left", "enhanced": "bottom"}

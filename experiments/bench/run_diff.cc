@@ -234,9 +234,10 @@ absl::Status DiffTables(const std::string& base_path,
     num_better += pair.Is(Direction::kBetter);
   }
   diff.got_worse |= num_worse > 0;
-  absl::StrAppendFormat(
-      &diff.markdown, "\nOf %d %s, %d got worse and %d better.", pairs.size(),
-      times.empty() ? "cells" : "timed rows", num_worse, num_better);
+  absl::StrAppendFormat(&diff.markdown,
+                        "\nOf %d %s%s, %d got worse and %d better.",
+                        pairs.size(), times.empty() ? "cell" : "timed row",
+                        pairs.size() == 1 ? "" : "s", num_worse, num_better);
   if (next.rows.size() > pairs.size()) {
     absl::StrAppendFormat(&diff.markdown, " %d more are new.",
                           next.rows.size() - pairs.size());

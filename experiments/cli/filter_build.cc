@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <iostream>
 
@@ -76,9 +77,9 @@ absl::StatusOr<Inserted> InsertAll(KeyReader& reader, Filter& filter) {
   return inserted;
 }
 
-// Whether the keys, all counted, set far fewer bits than any sound hash would.
-bool SetTooFewBits(const NotedFilter& noted) {
-  const auto counted = static_cast<double>(noted.notes.num_keys);
+// Whether far fewer bits are set than any sound hash would for so many keys.
+bool SetTooFewBits(const NotedFilter& noted, uint64_t num_keys) {
+  const auto counted = static_cast<double>(num_keys);
   return noted.ToPlan().fpr <= 0.5 &&
          noted.filter.EstimatedCount() < 0.9 * counted - 4 * std::sqrt(counted);
 }
@@ -112,8 +113,12 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
               << FormatFpr(noted.filter.FprFromFill())
               << ". Raise --n, or leave it out to have the keys counted.\n";
   }
-  if (!arguments.Has("n") && SetTooFewBits(noted)) {
-    std::cerr << "Warning: too few bits are set, so " << options.hash
+  // With --n, repeats look like a weak hash; they are likelier for the default.
+  const bool counted = !arguments.Has("n");
+  if ((counted || arguments.Has("hash")) &&
+      SetTooFewBits(noted, std::min(noted.notes.num_keys, inserted.num_keys))) {
+    std::cerr << "Warning: too few bits are set, so "
+              << (counted ? "" : "either many keys repeat, or ") << options.hash
               << " is weak on these keys and the real F may be far higher. "
                  "`bloomlab compare` measures it.\n";
   }

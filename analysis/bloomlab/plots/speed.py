@@ -40,12 +40,14 @@ def time_curves(
         ax.plot(line[x], line[value], label=style.literal(label), zorder=3, **look)
         if value == "ns_per_key" and "ns_low" in line:
             ax.vlines(line[x], line["ns_low"], line["ns_high"], color=look["color"], linewidth=0.8)
+    if value != "ns_per_key":
+        ax.axhline(1, color=style.INK, linewidth=0.6)
+        ax.update_datalim([(rows[x].min(), 1)])
+        ax.autoscale_view()
     if rows[value].max() > 8 * rows[value].min():
         style.log_scale(ax, "y", words.number)
     else:
         ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
-    if value != "ns_per_key":
-        ax.axhline(1, color=style.INK, linewidth=0.6)
     _mark_caches(ax, caches or {})
     ax.set_ylabel(title)
     entries = [(line.label, style.swatch(**line.look)) for line in lines]
