@@ -114,7 +114,7 @@ def test_a_hash_that_misses_most_of_the_array_is_reported(run):
     build = "build keys.txt --layout classic --fpr 1%"
     assert "Warning" not in run(f"{build} --hash wyhash --out sound").stderr
     assert "weak on these keys" in run(f"{build} --hash division-small --out weak").stderr
-    sized = f"{build} --n 5000"
+    sized = f"{build} --n 20000"
     assert "Warning" not in run(f"{sized} --hash wyhash --out sized").stderr
     assert "weak on these keys" in run(f"{sized} --hash division-small --out small").stderr
 
