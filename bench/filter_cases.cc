@@ -16,6 +16,8 @@ using Clock = std::chrono::steady_clock;
 
 // Reading the clock costs as much as a hundred keys.
 constexpr size_t kMinLapKeys = 4096;
+// Into how many laps a pool of queries is cut.
+constexpr int kWindows = 8;
 // How many answers of each repetition are checked.
 constexpr size_t kCheckedKeys = 4096;
 
@@ -86,11 +88,13 @@ class Reader {
         queries_(queries),
         task_(task),
         windows_(queries.keys,
-                 std::max(queries.keys.size() / 8, task.batch_keys)),
+                 std::max(queries.keys.size() / kWindows, task.batch_keys)),
         found_(std::make_unique<bool[]>(windows_.size())) {}
 
   size_t window_keys() const { return windows_.size(); }
-  void SkipWindow() { windows_.Next(); }
+  void SkipWindows(int count) {
+    for (int i = 0; i < count; ++i) windows_.Next();
+  }
 
   void ReadWindow() {
     InBatches(windows_.Next(), task_.batch_keys, [&](KeyBatch batch, size_t i) {
@@ -187,9 +191,10 @@ TimedCase LookupCase(const Contender& contender, Workload& workload,
                      const Task& task) {
   const auto readers = std::make_shared<std::vector<Reader>>();
   for (int i = 0; i < task.threads; ++i) {
-    // Threads start apart, or one would fetch lines for the others.
-    for (Reader& earlier : *readers) earlier.SkipWindow();
-    readers->emplace_back(contender, workload.queries(task.hit_rate), task);
+    // Threads start far apart, or they would read their keys from one another's
+    // caches.
+    readers->emplace_back(contender, workload.queries(task.hit_rate), task)
+        .SkipWindows(i * kWindows / task.threads);
   }
   const auto lap = [readers] {
     if (readers->size() > 1) return ReadOnThreads(*readers);
