@@ -55,7 +55,7 @@ class MultiplyShift {
   }
 
   uint64_t seed_;
-  std::array<uint64_t, 65> first_{};  // Enough for keys of 256 bytes.
+  std::array<uint64_t, 257> first_{};  // Enough for keys of 1 KiB.
 };
 
 }  // namespace bloomlab::HWY_NAMESPACE
