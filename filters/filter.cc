@@ -37,6 +37,13 @@ void ForEachViews(std::span<const std::string> keys, const Use& use) {
   }
 }
 
+template <class Key>
+uint64_t HashOf(const Draws& draws, Key key) {
+  uint64_t hash = 0;
+  draws.hash()(std::span(&key, 1), &hash);
+  return hash;
+}
+
 // A batch kernel takes 30 ns to start and drain. So for a few keys under
 // `remix` this calls use(index, hash) for each, and returns true.
 template <class Use>
@@ -118,9 +125,14 @@ absl::StatusOr<Filter> Filter::Clone() const {
   return Filter(*layout_, geometry_, draws_, std::move(bits));
 }
 
-void Filter::Insert(uint64_t key) { Insert(KeyBatch(std::span(&key, 1))); }
-void Filter::Insert(std::string_view key) {
-  Insert(KeyBatch(std::span(&key, 1)));
+void Filter::Insert(uint64_t key) { InsertOne(key); }
+void Filter::Insert(std::string_view key) { InsertOne(key); }
+
+template <class Key>
+void Filter::InsertOne(Key key) {
+  if (strategy().scheme != Scheme::kRemix)
+    return Insert(KeyBatch(std::span(&key, 1)));
+  kernels_->insert_hash(draws_, HashOf(draws_, key), mutable_words().data());
 }
 
 void Filter::Insert(KeyBatch keys) {
@@ -139,13 +151,15 @@ void Filter::InsertParallel(KeyBatch keys, int num_threads) {
   BulkInsert(*kernels_, draws_, keys, mutable_words(), num_threads);
 }
 
-bool Filter::MayContain(uint64_t key) const {
-  bool found = false;
-  MayContain(std::span(&key, 1), &found);
-  return found;
+bool Filter::MayContain(uint64_t key) const { return MayContainOne(key); }
+bool Filter::MayContain(std::string_view key) const {
+  return MayContainOne(key);
 }
 
-bool Filter::MayContain(std::string_view key) const {
+template <class Key>
+bool Filter::MayContainOne(Key key) const {
+  if (strategy().scheme == Scheme::kRemix)
+    return kernels_->lookup_hash(draws_, HashOf(draws_, key), words().data());
   bool found = false;
   MayContain(std::span(&key, 1), &found);
   return found;

@@ -120,6 +120,11 @@ class Filter {
   Filter(const Layout& layout, const Geometry& geometry, Draws draws,
          BitArray bits);
 
+  template <class Key>
+  void InsertOne(Key key);
+  template <class Key>
+  bool MayContainOne(Key key) const;
+
   const Layout* layout_;
   Geometry geometry_;
   Draws draws_;

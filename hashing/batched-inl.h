@@ -78,7 +78,20 @@ class Batched {
  public:
   explicit Batched(Family hash) : hash_(std::move(hash)) {}
 
-  void operator()(KeyBatch keys, uint64_t* HWY_RESTRICT values) const {
+  // A single key is spared the set-up of the loops.
+  void operator()(KeyBatch keys, uint64_t* values) const {
+    if (keys.size() != 1) return HashAll(keys, values);
+    *values = keys.has_strings() ? HashOne(keys.strings()[0])
+                                 : hash_(keys.integers()[0]);
+  }
+
+ private:
+  HWY_NOINLINE uint64_t HashOne(std::string_view key) const {
+    return hash_(key);
+  }
+
+  HWY_NOINLINE void HashAll(KeyBatch keys,
+                            uint64_t* HWY_RESTRICT values) const {
     constexpr size_t kWorthClasses = 32;
     if (!keys.has_strings()) {
       MapLanes(keys.integers().data(), keys.size(), values, hash_);
@@ -92,7 +105,6 @@ class Batched {
     }
   }
 
- private:
   void HashInVectors(std::span<const std::string_view> keys,
                      uint64_t* HWY_RESTRICT values) const {
     StringVectors<Family> hashes(hash_, keys);
