@@ -72,7 +72,6 @@ class Ring {
 
  private:
   static constexpr LayoutTraits kTraits = Layout::kTraits;
-
   static constexpr int kMaxPlanes =
       kCommon ? 1 : (kTraits.max_k + 7) / kDrawsPerPlane;
   static constexpr bool kHasHighPlanes =
@@ -197,7 +196,7 @@ class Pipeline {
     for (; key < end; key += kStep) {
       HWY_UNROLL(2)
       for (size_t i = 0; kPrefetch && i < kStep; i += 8)
-        PrefetchPast(stream, (key + i + Source::kTile) * sizeof(uint64_t));
+        PrefetchPast(stream, (key + i + Source::kKeysAhead) * sizeof(uint64_t));
       store.template operator()<Bundle>(ring, key);
       const size_t probed = key - kProbeLag;
       probe(

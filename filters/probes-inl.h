@@ -22,11 +22,12 @@ HWY_INLINE void KeepInMemory(Array& array) {
 }
 
 // The CPU's own prefetcher loses the stream of keys among the filter's misses.
-// `index` may lie past the batch.
 HWY_INLINE const void* StreamOf(KeyBatch keys) {
   if (keys.has_strings()) return keys.strings().data();
   return keys.integers().data();
 }
+
+// `index` may lie past the batch.
 HWY_INLINE void PrefetchKey(KeyBatch keys, size_t index) {
   PrefetchPast(StreamOf(keys), index * sizeof(uint64_t));
 }

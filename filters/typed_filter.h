@@ -7,8 +7,7 @@
 //   seen->Insert(42);
 //   if (seen->MayContain("pear")) ...
 //
-// A third argument chooses the hash; typed::Aes and typed::FoldMul are the
-// fastest sound ones.
+// A third argument chooses the hash; typed::Aes is the fastest sound one.
 // It writes the bytes of a bloomlab::Filter with the `remix` scheme, and is one
 // underneath: use dynamic() for batches and to save it.
 

@@ -33,9 +33,9 @@
 #define BLOOMLAB_HWY_AT_LEAST(major, minor) \
   (HWY_MAJOR * 100 + HWY_MINOR >= (major) * 100 + (minor))
 
-// Whether, on the target being compiled, one instruction rotates each lane by
-// its own count, or picks any bytes of two 512-bit vectors. Highway 1.0.3
-// offers neither.
+// What the target being compiled does quickly: rotate each lane by its own
+// count, pick any bytes of two vectors, pick any 32-bit words of two, or do a
+// round of AES. Highway 1.0.3 offers only the last.
 #define BLOOMLAB_HAS_ROTATION \
   (BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3)
 #define BLOOMLAB_HAS_BYTE_PERMUTE \

@@ -3,10 +3,10 @@
 // then serves the tile in either of two orders:
 //
 //   key by key:      Hashes() or Pack() give every draw of each key;
-//   round by round:  Round(j, ...) returns drawn<V>(i), draw j of the keys that
-//   are
+//   round by round:  Round(j, ...) returns drawn<V>(i), draw j of the keys
 //                    still alive, and Keep() drops the others in between.
 //
+// kKeysAhead says how far ahead of their hashing keys are worth prefetching.
 // Lanes past the last key hold arbitrary draws, but within their range.
 
 #if defined(BLOOMLAB_HASHING_SOURCES_INL_H_) == defined(HWY_TARGET_TOGGLE)
@@ -74,7 +74,7 @@ class RemixSource {
  public:
   static constexpr bool kHasHash = true;
   static constexpr bool kFused = !std::same_as<Fused, AlreadyHashed>;
-  static constexpr size_t kTile = kSize;
+  static constexpr size_t kKeysAhead = kSize;
 
   explicit RemixSource(const Draws& draws)
       : draws_(draws), fused_(draws.seed()) {}
@@ -138,7 +138,7 @@ template <HashesStringVectors Fused>
 class StringSource {
  public:
   static constexpr bool kHasHash = true;
-  static constexpr size_t kTile = 0;
+  static constexpr size_t kKeysAhead = 0;  // StringVectors sees to it.
 
   explicit StringSource(const Draws& draws) : fused_(draws.seed()) {}
 
@@ -210,7 +210,7 @@ template <size_t kSize>
 class StepwiseSource {
  public:
   static constexpr bool kHasHash = false;
-  static constexpr size_t kTile = kSize;
+  static constexpr size_t kKeysAhead = kSize;
 
   explicit StepwiseSource(const Draws& draws)
       : draws_(draws), scheme_(draws.strategy().scheme) {}

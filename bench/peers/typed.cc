@@ -57,12 +57,11 @@ class TypedContender final : public Contender {
 
 template <class Layout, int kK>
 void Add(std::vector<Entrant>& entrants) {
-  entrants.push_back(
-      {TypedContender<Layout, kK, typed::Xxh3>::Create, {Api::kSingle}});
-  entrants.push_back(
-      {TypedContender<Layout, kK, typed::FoldMul>::Create, {Api::kSingle}});
-  entrants.push_back(
-      {TypedContender<Layout, kK, typed::Aes>::Create, {Api::kSingle}});
+  for (const auto create : {TypedContender<Layout, kK, typed::Xxh3>::Create,
+                            TypedContender<Layout, kK, typed::FoldMul>::Create,
+                            TypedContender<Layout, kK, typed::Aes>::Create}) {
+    entrants.push_back({create, {Api::kSingle}});
+  }
 }
 
 }  // namespace

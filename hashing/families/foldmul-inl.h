@@ -1,5 +1,5 @@
-// bloomlab's own hash, for when XXH3 is the larger part of a lookup: on
-// strings, and for one key at a time. It XORs the halves of a 128-bit product,
+// bloomlab's own hash, for strings and single keys on CPUs without AES
+// instructions. It XORs the halves of a 128-bit product,
 // as wyhash does, and then multiplies once more.
 //
 // The fold alone, which is what Boost.Bloom does to integers, leaves strided
@@ -29,9 +29,7 @@ class FoldMul {
   static constexpr uint32_t kLengthClasses[] = {3, 7, 16, 32, 48, 64, 80};
   static constexpr HashTraits kTraits = {
       .name = "foldmul",
-      .summary =
-          "a folded 128-bit product and one multiplication; the cheapest sound "
-          "hash",
+      .summary = "a folded 128-bit product and one multiplication",
       .length_classes = kLengthClasses};
 
   explicit FoldMul(uint64_t seed)
