@@ -20,11 +20,11 @@ struct Queries {
   KeyBuffer storage;
 };
 
-// The lookups that bring a filter back into the caches; none if no cache could
-// hold it. The last level keeps a line only once it was asked for many times.
+// The lookups that bring a filter back into the caches, or as much of it as
+// they hold. The last level keeps a line only once it was asked for many times.
 constexpr uint64_t NumWarmUpKeys(uint64_t filter_bits) {
   const uint64_t num_lines = filter_bits / 512;
-  return num_lines <= (1 << 20) ? 24 * num_lines : 0;
+  return num_lines <= (1 << 20) ? 24 * num_lines : 1 << 21;
 }
 
 class Workload {
