@@ -97,9 +97,11 @@ class BlockedKernels {
       }
     }
     if constexpr (HashesStringVectors<Family>) {
-      // For strings, fusing pays only where the probes wait.
+      // For strings, fusing pays only where the probes wait long.
+      constexpr uint64_t kWaitsAboveBits = 8 * (uint64_t{3} << 20);
       if (draws.HashIs(Family::kTraits.name) &&
-          draws.ranges().blocks * Layout::kTraits.block_bits > kFitsL2Bits) {
+          draws.ranges().blocks * Layout::kTraits.block_bits >
+              kWaitsAboveBits) {
         return Pipeline<Layout, StringSource<Family>, true>::Run(draws, keys,
                                                                  rest...);
       }

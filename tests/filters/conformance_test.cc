@@ -201,8 +201,8 @@ TEST_P(Conformance, FiltersLargeEnoughToPrefetch) {
   const TestKeys keys(1300);
   for (const Strategy& strategy : EachSource()) {
     Check(Options(strategy, 2'000'003, 8), keys.integers(), 700);
-    Check(Options(strategy, 20'000'003, 8), keys.integers(), 700);
-    Check(Options(strategy, 20'000'003, 8), keys.strings(), 700, kBatchSizes);
+    Check(Options(strategy, 30'000'003, 8), keys.integers(), 700);
+    Check(Options(strategy, 30'000'003, 8), keys.strings(), 700, kBatchSizes);
   }
   // Past the ranges that the top half of a hash serves.
   Check(Options(*FindStrategy("xxh3"), 140'000'003, 2), keys.integers(), 1100);
