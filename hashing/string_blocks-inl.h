@@ -14,10 +14,9 @@
 
 #include "bloomlab/hashing/lanes-inl.h"
 
+#if BLOOMLAB_HAS_BYTE_PERMUTE
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
-
-#if BLOOMLAB_HAS_BYTE_PERMUTE
 
 // A vector holds a block from each string of one half: strings 0 to 3, or 4
 // to 7.
@@ -97,9 +96,8 @@ class StringBlocks {
   uintptr_t ahead_;
 };
 
-#endif
-
 }  // namespace bloomlab::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
 
 #endif  // BLOOMLAB_HASHING_STRING_BLOCKS_INL_H_
