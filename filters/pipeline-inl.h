@@ -132,8 +132,8 @@ class Pipeline {
       }
       // A loop for each case, since a branch would cost a third of its speed.
       const auto steadily = [&]<bool kPrefetch, size_t kProbeLag>() HWY_ATTR {
-        RunSteadily<kPrefetch, kProbeLag>(key, whole, ring, words,
-                                          StreamOf(keys), k, store, probe);
+        RunSteadily<kPrefetch, kProbeLag>(key, whole, ring, words, keys, k,
+                                          store, probe);
       };
       if (far) {
         steadily.template operator()<true, kFarProbeLag>();
@@ -187,7 +187,7 @@ class Pipeline {
             class Probe>
   static HWY_NOINLINE HWY_FLATTEN void RunSteadily(size_t key, size_t end,
                                                    KeyRing& ring, Word* words,
-                                                   const void* stream, int k,
+                                                   KeyBatch keys, int k,
                                                    const Store& shared_store,
                                                    const Probe& shared_probe) {
     // Copies, which no write to the filter can be suspected of changing.
@@ -196,7 +196,7 @@ class Pipeline {
     for (; key < end; key += kStep) {
       HWY_UNROLL(2)
       for (size_t i = 0; kPrefetch && i < kStep; i += 8)
-        PrefetchPast(stream, (key + i + Source::kKeysAhead) * sizeof(uint64_t));
+        PrefetchKey(keys, key + i + Source::kKeysAhead);
       store.template operator()<Bundle>(ring, key);
       const size_t probed = key - kProbeLag;
       probe(

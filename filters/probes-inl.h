@@ -22,14 +22,25 @@ HWY_INLINE void KeepInMemory(Array& array) {
 }
 
 // The CPU's own prefetcher loses the stream of keys among the filter's misses.
-HWY_INLINE const void* StreamOf(KeyBatch keys) {
-  if (keys.has_strings()) return keys.strings().data();
-  return keys.integers().data();
-}
-
 // `index` may lie past the batch.
 HWY_INLINE void PrefetchKey(KeyBatch keys, size_t index) {
-  PrefetchPast(StreamOf(keys), index * sizeof(uint64_t));
+  const void* first = keys.has_strings()
+                          ? static_cast<const void*>(keys.strings().data())
+                          : keys.integers().data();
+  PrefetchPast(first, index * sizeof(uint64_t));
+}
+
+// The bytes of a plane from `first` on, one in each lane.
+template <class D>
+HWY_INLINE hn::Vec<D> WidenBytes(D d, const uint64_t& plane, size_t first = 0) {
+  const auto bytes =
+      hn::LoadU(hn::Rebind<uint8_t, D>(),
+                reinterpret_cast<const uint8_t*>(&plane) + first);
+  if constexpr (sizeof(hn::TFromD<D>) == 4 || BLOOMLAB_HWY_AT_LEAST(1, 1)) {
+    return hn::PromoteTo(d, bytes);
+  } else {
+    return hn::PromoteTo(d, hn::PromoteTo(hn::Rebind<uint32_t, D>(), bytes));
+  }
 }
 
 // A vector in which kCount lanes, from `first` on, are right: lane i % kLanes

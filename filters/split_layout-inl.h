@@ -82,21 +82,6 @@ struct SplitLayout {
     });
   }
 
- protected:
-  // Bits(), from the bytes of a plane to which kPlaneMask was applied.
-  static HWY_INLINE hn::Vec<D> BitsOfPlane(const uint64_t& plane,
-                                           size_t first_word) {
-    const hn::Rebind<uint8_t, D> d8;
-    const auto bytes =
-        hn::LoadU(d8, reinterpret_cast<const uint8_t*>(&plane) + first_word);
-    if constexpr (sizeof(Word) == 4 || BLOOMLAB_HWY_AT_LEAST(1, 1)) {
-      return hn::PromoteTo(D(), bytes);
-    } else {
-      return hn::PromoteTo(D(),
-                           hn::PromoteTo(hn::Rebind<uint32_t, D>(), bytes));
-    }
-  }
-
  private:
   static constexpr bool HasSecondPlane(int k) {
     return Layout::kTraits.max_k > 8 && k > 8;

@@ -202,8 +202,7 @@ HWY_INLINE V MulNarrow(V v, uint32_t factor) {
 template <Vector V>
 HWY_INLINE void StoreUpperHalves(V v, uint32_t mask, uint32_t* to) {
   if constexpr (kParts<V> == 1) {
-    const hn::Rebind<uint32_t, D64> d32;
-    hn::StoreU(hn::TruncateTo(d32, Shr<32>(v)) & hn::Set(d32, mask), d32, to);
+    StoreAs(Shr<32>(v) & Splat<V>(mask), to);
   } else {
 #if HWY_TARGET == HWY_SCALAR
     StoreUpperHalves(Part(v, 0), mask, to);

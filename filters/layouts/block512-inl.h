@@ -87,11 +87,6 @@ struct Block512 : WordLayout<Block512> {
                                 const Draws& draws, int k, bool* found) {
     const hn::FixedTag<uint32_t, 8> d;
     const hn::RebindToSigned<decltype(d)> di;
-    const auto widen = [d](const uint64_t& bytes) HWY_ATTR {
-      return hn::PromoteTo(d,
-                           hn::LoadU(hn::Rebind<uint8_t, decltype(d)>(),
-                                     reinterpret_cast<const uint8_t*>(&bytes)));
-    };
     for (int g = 0; g == 0 || g * kDrawsPerPlane < k; ++g) {
       HWY_ALIGN uint64_t which[kWidth<V>];
       HWY_ALIGN uint64_t to_sign[kWidth<V>];
@@ -107,10 +102,10 @@ struct Block512 : WordLayout<Block512> {
             reinterpret_cast<const uint32_t*>(words + offsets[i]);
         const auto picked = hn::TwoTablesLookupLanes(
             d, hn::Load(d, line), hn::Load(d, line + 8),
-            hn::IndicesFromVec(d, widen(which[i])));
+            hn::IndicesFromVec(d, WidenBytes(d, which[i])));
         const bool all_set =
-            hn::AllTrue(di, BitCast(di, picked << widen(to_sign[i]) | unused) <
-                                hn::Zero(di));
+            hn::AllTrue(di, BitCast(di, picked << WidenBytes(d, to_sign[i]) |
+                                            unused) < hn::Zero(di));
         found[i] = all_set & (g == 0 || found[i]);
       }
     }

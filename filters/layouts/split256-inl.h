@@ -39,7 +39,7 @@ struct Split256 : SplitLayout<Split256, uint32_t> {
       return hn::ShiftRight<27>(draws.LowHalfInEachLane(D()) *
                                 hn::Load(D(), kSalts + first_word));
     } else {
-      return BitsOfPlane(draws.StoredPlane(plane), first_word);
+      return WidenBytes(D(), draws.StoredPlane(plane), first_word);
     }
   }
 

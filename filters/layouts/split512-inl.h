@@ -31,7 +31,7 @@ struct Split512 : SplitLayout<Split512, uint64_t> {
   template <class Draws>
   static HWY_INLINE V64 Bits(const Draws& draws, int plane, size_t first_word) {
     if constexpr (!Draws::kHasHash) {
-      return BitsOfPlane(draws.StoredPlane(plane), first_word);
+      return WidenBytes(D(), draws.StoredPlane(plane), first_word);
     } else {
 #if BLOOMLAB_HAS_ROTATION
       if (plane == 0) {
@@ -41,7 +41,7 @@ struct Split512 : SplitLayout<Split512, uint64_t> {
             D(), hn::ResizeBitCast(hn::Rebind<uint8_t, D>(), product));
       }
 #endif
-      return BitsOfPlane(draws.Plane(plane) & kPlaneMask, first_word);
+      return WidenBytes(D(), draws.Plane(plane) & kPlaneMask, first_word);
     }
   }
 
