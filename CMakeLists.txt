@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(bloomlab VERSION 0.1.0 LANGUAGES CXX)
 
 option(BLOOMLAB_TOOLS "Build the bloomlab command" ${PROJECT_IS_TOP_LEVEL})
@@ -12,6 +12,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 

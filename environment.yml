@@ -4,8 +4,8 @@ channels:
   - nodefaults
 dependencies:
   # Library and tools
-  - gxx=15.3
-  - cmake=4
+  - gxx=16.2
+  - cmake=4.4
   - ninja=1
   - pkg-config
   - libhwy=1.4.0
@@ -26,6 +26,7 @@ dependencies:
   - gtest=1.18
   - pytest
   - pyarrow-core
+  - python-duckdb
   - distributed
   - clang-format=22
   - clang-tools=22

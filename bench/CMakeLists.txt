@@ -1,4 +1,5 @@
-bloomlab_component(bench)
+bloomlab_component(bench EXCEPT ^peers/modules/)
+bloomlab_precompile(bloomlab_bench)
 target_link_libraries(bloomlab_bench PUBLIC
   bloomlab::filters benchmark::benchmark nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
@@ -16,5 +17,5 @@ target_sources(bloomlab_bench PRIVATE "${build_info}")
 option(BLOOMLAB_PEERS "Build the peers that `bloomlab bench peers` times" ON)
 add_custom_target(peers)
 if(BLOOMLAB_PEERS AND NOT CMAKE_CROSSCOMPILING AND EXISTS /proc/cpuinfo)
-  add_subdirectory(peers)
+  add_subdirectory(peers/modules)
 endif()

@@ -1,8 +1,7 @@
 // Facts about the build. cmake/WriteBuildInfo.cmake defines them in one small
 // file, which is all that a new commit recompiles.
 
-#ifndef BLOOMLAB_BENCH_BUILD_INFO_H_
-#define BLOOMLAB_BENCH_BUILD_INFO_H_
+#pragma once
 
 namespace bloomlab {
 
@@ -17,5 +16,3 @@ struct BuildInfo {
 extern const BuildInfo kBuildInfo;
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_BENCH_BUILD_INFO_H_

@@ -1,7 +1,6 @@
 // The machine and the build, as a run's manifest records them.
 
-#ifndef BLOOMLAB_BENCH_MACHINE_H_
-#define BLOOMLAB_BENCH_MACHINE_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -24,5 +23,3 @@ std::string CpuFeatures();
 uint64_t MemoryLimitBytes();
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_BENCH_MACHINE_H_

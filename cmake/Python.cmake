@@ -1,4 +1,4 @@
-# Ties the bloomlab command to the Python package (see experiments/python.h).
+# Ties the bloomlab command to the Python package (see experiments/run/python.h).
 
 if(SKBUILD)
   # The wheel holds the program inside the package, whose launcher starts it.
@@ -12,5 +12,5 @@ else()
   set(sources "${PROJECT_SOURCE_DIR}/analysis")
 endif()
 
-set_property(SOURCE python.cc PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE run/python.cc PROPERTY COMPILE_DEFINITIONS
              "BLOOMLAB_PYTHON_PATH=\"${python}\"" "BLOOMLAB_PYTHON_SOURCES=\"${sources}\"")

@@ -1,6 +1,6 @@
 # Run at every build: copies IN to OUT with the commit of SOURCE_DIR filled in,
 # and leaves OUT untouched if that changes nothing.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 set(commit unknown)
 if(EXISTS "${SOURCE_DIR}/.git")

@@ -9,7 +9,7 @@
 #include <string>
 #include <system_error>
 
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {

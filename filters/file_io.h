@@ -1,8 +1,7 @@
 // Files that are written whole or not at all, and opened with a clear reason
 // when they cannot be.
 
-#ifndef BLOOMLAB_FILTERS_FILE_IO_H_
-#define BLOOMLAB_FILTERS_FILE_IO_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -32,5 +31,3 @@ absl::Status WriteFile(const std::filesystem::path& path,
 absl::StatusOr<std::ifstream> OpenForReading(const std::filesystem::path& path);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_FILTERS_FILE_IO_H_

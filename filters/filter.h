@@ -10,12 +10,11 @@
 // beside each other. For one key at a time, typed_filter.h is faster;
 // filter_file.h saves and loads.
 
-#ifndef BLOOMLAB_FILTERS_FILTER_H_
-#define BLOOMLAB_FILTERS_FILTER_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,68 +22,67 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "bloomlab/filters/bit_array.h"
+#include "bloomlab/filters/any_keys.h"
+#include "bloomlab/filters/filter_options.h"
+#include "bloomlab/filters/internal/bit_array.h"
 #include "bloomlab/filters/layout.h"
-#include "bloomlab/hashing/draws.h"
-#include "bloomlab/hashing/key_batch.h"
-#include "bloomlab/hashing/strategy.h"
+#include "bloomlab/hashing/internal/draws.h"
 
 namespace bloomlab {
 
-struct Kernels;
-
-struct FilterOptions {
-  // Any two of the first three, with K if you like (see sizing.h), or just
-  // num_bits and k. num_bits is a ceiling, rounded down to whole blocks.
-  std::optional<uint64_t> num_keys = {};
-  std::optional<double> fpr = {};
-  std::optional<uint64_t> num_bits = {};
-  std::optional<int> k = {};
-
-  // Names as in `bloomlab list`; an empty one means the default.
-  std::string layout = {};
-  std::string hash = "xxh3";
-  std::string scheme = {};
-  uint64_t seed = 0;
-  std::optional<int> hash_bits = {};  // Keeps only the hash's low bits.
-  std::string target = {};
-};
-
 class Filter {
  public:
-  // Fails on options without meaning, and when memory is short.
+  // Both fail on a request without meaning, and when memory is short.
   static absl::StatusOr<Filter> Create(const FilterOptions& options);
+  static absl::StatusOr<Filter> FromSpec(
+      const FilterSpec& spec, uint64_t seed,
+      const Target& target = Targets().front());
 
-  // Filters move; a copy can be large and can fail, so it is asked for.
+  // Filters move. A copy can be large and can fail, so it takes a call.
+  Filter(Filter&&) noexcept;
+  Filter& operator=(Filter&&) noexcept;
+  ~Filter();
   absl::StatusOr<Filter> Clone() const;
 
   void Insert(uint64_t key);
   void Insert(std::string_view key);
-  void Insert(KeyBatch keys);
-  void Insert(std::span<const std::string> keys);
+  void Insert(const AnyKeys& keys);
+  void Insert(std::initializer_list<std::string_view> keys) {
+    Insert(AnyKeys(keys));
+  }
 
-  // False means that the key was never inserted. A batch writes one answer a
-  // key, so `found` must have room for as many.
+  // False means that the key was never inserted.
   bool MayContain(uint64_t key) const;
   bool MayContain(std::string_view key) const;
-  void MayContain(KeyBatch keys, bool* found) const;
-  void MayContain(std::span<const std::string> keys, bool* found) const;
-  size_t CountMayContain(KeyBatch keys) const;
+  // One answer per key. Fails unless `found` has as many elements.
+  absl::Status MayContain(const AnyKeys& keys, std::span<bool> found) const;
+  void MayContain(const AnyKeys& keys, bool* found) const;
+  size_t CountMayContain(const AnyKeys& keys) const;
+
+  // 0.25 and 0.75 would be one key: pass a float's bits, or its bytes. And
+  // {"a", "b"} would be one string_view, from one pointer to the other.
+  void Insert(LossyKey auto key) = delete;
+  bool MayContain(LossyKey auto key) const = delete;
+  bool MayContain(std::initializer_list<std::string_view>) const = delete;
 
   // For keys that are already hashed to 64 good bits. The filter's own hash of
   // a key stands for that key. Only `remix` with a 64-bit hash works so;
   // these fail under any other strategy.
   absl::Status InsertHashes(std::span<const uint64_t> hashes);
   absl::Status MayContainHashes(std::span<const uint64_t> hashes,
+                                std::span<bool> found) const;
+  absl::Status MayContainHashes(std::span<const uint64_t> hashes,
                                 bool* found) const;
 
   // Insert(keys), on several threads: all cores for 0. Both take up to 256 MiB
   // of scratch memory for millions of keys, and do without if there is none.
-  void InsertParallel(KeyBatch keys, int num_threads = 0);
+  void InsertParallel(const AnyKeys& keys, int num_threads = 0);
 
   // Atomic forms, for a filter that other threads use at the same time.
-  void InsertConcurrent(KeyBatch keys);
-  void MayContainConcurrent(KeyBatch keys, bool* found) const;
+  void InsertConcurrent(const AnyKeys& keys);
+  absl::Status MayContainConcurrent(const AnyKeys& keys,
+                                    std::span<bool> found) const;
+  void MayContainConcurrent(const AnyKeys& keys, bool* found) const;
 
   // Both fail unless the filters agree in everything but their bits. A union
   // is the filter of both key sets; an intersection holds their common keys,
@@ -98,8 +96,9 @@ class Filter {
   double FprFromFill() const;     // The F that the bits now set imply.
 
   // The distinct bits that each key would set, in rising order.
-  std::vector<std::vector<uint64_t>> BitsOf(KeyBatch keys) const;
+  std::vector<std::vector<uint64_t>> BitsOf(const AnyKeys& keys) const;
 
+  FilterSpec spec() const { return {layout_, num_bits(), k(), strategy()}; }
   const Layout& layout() const { return *layout_; }
   const Geometry& geometry() const { return geometry_; }
   const Strategy& strategy() const { return draws_.strategy(); }
@@ -133,5 +132,3 @@ class Filter {
 };
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_FILTERS_FILTER_H_

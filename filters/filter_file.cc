@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/strings/escaping.h"
-#include "bloomlab/filters/stored_bits.h"
-#include "bloomlab/hashing/status.h"
-#include "bloomlab/hashing/xxhash.h"
+#include "bloomlab/filters/internal/stored_bits.h"
+#include "bloomlab/hashing/internal/status.h"
+#include "bloomlab/hashing/internal/xxhash.h"
 
 namespace bloomlab {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 // As in PNG's signature, the high bit and the line end show a transfer as text.
 constexpr std::array<char, 8> kMagic = {'\x89', 'B', 'L',  'O',
                                         'O',    'M', '\r', '\n'};
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 // Stored as it lies in memory. Names are padded with zero bytes.
 struct Header {
@@ -53,14 +53,34 @@ uint64_t HeaderChecksum(const Header& header) {
   return Checksum(BytesOf(header).substr(0, offsetof(Header, header_checksum)));
 }
 
-// Of the bits of some fixed keys. A name does not prove that a user's hash is
-// still the function that built the file.
-uint64_t HashingChecksum(const Filter& filter) {
+// Every length up to 32, and those on either side of where a hash's loop takes
+// another turn. Byte i of each key is 167 i + 13, modulo 256.
+std::vector<std::string_view> KeysOfEveryLengthClass() {
+  static constexpr auto kBytes = [] {
+    std::array<char, 1025> bytes = {};
+    for (size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = static_cast<char>(167 * i + 13);
+    return bytes;
+  }();
+  std::vector<std::string_view> keys;
+  for (size_t size = 0; size <= kBytes.size(); ++size) {
+    if (size <= 32 || (size <= 257 && size % 16 <= 1) || size >= 1024)
+      keys.emplace_back(kBytes.data(), size);
+  }
+  return keys;
+}
+
+// Of the bits of some fixed keys. A name does not prove that a hash is still
+// the function that built the file.
+uint64_t HashingChecksum(const Filter& filter, uint32_t version) {
   constexpr std::array<uint64_t, 2> kIntegers = {1, 0xfedcba9876543210};
-  constexpr std::array<std::string_view, 2> kStrings = {
+  constexpr std::array<std::string_view, 2> kStringsOfVersion1 = {
       "key", "https://example.com/caf\xc3\xa9/0123456789"};
+  static const auto& strings = *new auto(KeysOfEveryLengthClass());
   std::string bytes;
-  for (const KeyBatch keys : {KeyBatch(kIntegers), KeyBatch(kStrings)}) {
+  for (const KeyBatch keys :
+       {KeyBatch(kIntegers),
+        version == 1 ? KeyBatch(kStringsOfVersion1) : KeyBatch(strings)}) {
     for (const std::vector<uint64_t>& bits : filter.BitsOf(keys)) {
       for (const uint64_t bit : bits) bytes += bloomlab::BytesOf(bit);
     }
@@ -101,7 +121,7 @@ absl::StatusOr<Header> MakeHeader(const Filter& filter,
   SetName(header.layout, filter.layout().name);
   SetName(header.scheme, SchemeName(strategy.scheme));
   SetName(header.hash, strategy.hash->name);
-  header.hashing_checksum = HashingChecksum(filter);
+  header.hashing_checksum = HashingChecksum(filter, kVersion);
   header.bits_checksum = Checksum(StoredBits(filter));
   header.header_checksum = HeaderChecksum(header);
   return header;
@@ -134,7 +154,7 @@ absl::StatusOr<Header> ReadHeader(std::istream& in) {
   if (header.header_checksum != HeaderChecksum(header)) {
     return Damaged("its header fails the checksum");
   }
-  if (header.version != kVersion || header.key_kind > KeyKind::kIntegers ||
+  if (header.version == 0 || header.key_kind > KeyKind::kIntegers ||
       header.num_keys > kMaxKeys) {
     return Damaged("its header holds an impossible value");
   }
@@ -149,7 +169,7 @@ absl::Status CheckContents(const Filter& filter, const Header& header) {
       end % 64 != 0 && filter.words()[end / 64] >> (end % 64) != 0) {
     return Damaged("it has bits set past its size");
   }
-  if (HashingChecksum(filter) != header.hashing_checksum) {
+  if (HashingChecksum(filter, header.version) != header.hashing_checksum) {
     return absl::FailedPreconditionError(absl::StrFormat(
         "the hash '%s' is not the function that built this file, so stored "
         "keys would be missed",
@@ -192,13 +212,15 @@ absl::Status WriteFilter(const Filter& filter, std::ostream& out,
 
 absl::StatusOr<Filter> ReadFilter(std::istream& in, FilterNotes* notes) {
   BLOOMLAB_ASSIGN_OR_RETURN(const Header header, ReadHeader(in));
-  const FilterOptions options = {.num_bits = header.num_bits,
-                                 .k = header.k,
-                                 .layout = GetName(header.layout),
-                                 .hash = GetName(header.hash),
-                                 .scheme = GetName(header.scheme),
-                                 .seed = header.seed,
-                                 .hash_bits = header.hash_bits};
+  const std::string hash = GetName(header.hash);
+  const FilterOptions options = {
+      .num_bits = header.num_bits,
+      .k = header.k,
+      .layout = GetName(header.layout),
+      .hash = header.version == 1 ? HashOfVersion1(hash) : hash,
+      .scheme = GetName(header.scheme),
+      .seed = header.seed,
+      .hash_bits = header.hash_bits};
   BLOOMLAB_ASSIGN_OR_RETURN(
       const Strategy strategy,
       FindStrategy(options.hash, options.scheme, options.hash_bits));

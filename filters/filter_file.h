@@ -7,8 +7,7 @@
 // A file that is cut, padded, damaged or of a newer version is refused with the
 // reason, and a size that the file does not back is never allocated.
 
-#ifndef BLOOMLAB_FILTERS_FILTER_FILE_H_
-#define BLOOMLAB_FILTERS_FILTER_FILE_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -53,5 +52,3 @@ absl::StatusOr<Filter> ReadFilter(std::istream& in,
                                   FilterNotes* notes = nullptr);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_FILTERS_FILTER_FILE_H_

@@ -1,4 +1,4 @@
-// Layouts and their registry. A layout says where a key's K bits may lie, and
+// The Bloom filter types. A layout says where a key's K bits may lie, and
 // every one of them is a case of the same nesting:
 //
 //   filter:  | block | block | block | ...     a key picks one block,
@@ -9,24 +9,21 @@
 // Draw j belongs to group j % groups. It ranges over the group's bits: the
 // first draw of a group picks the lane and a bit, the later ones only a bit.
 // The F models, the sizing and the reference filter of the tests read nothing
-// but this geometry, so a new layout gets them for free.
+// but this geometry, so a new layout needs no code for them.
 
-#ifndef BLOOMLAB_FILTERS_LAYOUT_H_
-#define BLOOMLAB_FILTERS_LAYOUT_H_
+#pragma once
 
 #include <cstdint>
-#include <string>
+#include <memory>
 #include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "bloomlab/filters/filter_type.h"
 
 namespace bloomlab {
 
-inline constexpr uint64_t kMaxBits = uint64_t{1} << 40;  // 128 GiB
-inline constexpr uint64_t kMaxKeys = uint64_t{1} << 40;
-inline constexpr int kMaxK = 128;
+struct Kernels;
 
 // A layout at a given M and K.
 struct Geometry {
@@ -58,28 +55,39 @@ struct LayoutTraits {
   // Under `remix`, all positions in a block come from the hash's low 32 bits
   // through Parquet's salts.
   bool parquet_salts = false;
+
+  constexpr bool blocked() const { return block_bits != kWholeFilter; }
 };
 
-struct Layout : LayoutTraits {
-  bool blocked() const { return block_bits != kWholeFilter; }
+class Layout final : public FilterType {
+ public:
+  using KernelsOn = const Kernels*(const Target& target);
 
-  // Valid values of K are the multiples of this up to max_k.
-  int k_step() const { return groups == kOnePerDraw ? 1 : groups; }
-  // Valid values of M are the multiples of this up to kMaxBits.
-  uint64_t bits_step(int k) const {
-    if (blocked()) return block_bits;
-    return groups == kOnePerDraw ? k : 1;
-  }
+  Layout(const LayoutTraits& traits, KernelsOn* kernels_on);
 
-  // Says why this layout cannot have that K, if it cannot.
-  absl::Status CheckK(int k) const;
+  bool blocked() const { return traits.blocked(); }
+
+  // Requires a spec that passes Check().
+  Geometry GeometryOf(const FilterSpec& spec) const;
   // Fails, with the reason, unless K and M are valid as they stand.
   absl::StatusOr<Geometry> MakeGeometry(uint64_t num_bits, int k) const;
+
+  uint64_t BitsStep(int k) const override;
+  double IdealFpr(const FilterSpec& spec, uint64_t num_keys) const override;
+  FprModel Model(const FilterSpec& spec, uint64_t num_keys) const override;
+  // The floor is an estimate for `double`, `enhanced` and the division family.
+  double PromisedFpr(const FilterSpec& spec, uint64_t num_keys) const override;
+  absl::StatusOr<std::unique_ptr<AnyFilter>> BuildFromStream(
+      const FilterSpec& spec, const BuildOptions& options,
+      KeyStream keys) const override;
+  const Layout* AsBloom() const override { return this; }
+
+  const LayoutTraits traits;
+  KernelsOn* const kernels_on;
 };
 
-const std::vector<const Layout*>& Layouts();
+// The Bloom layouts among FilterTypes().
+std::vector<const Layout*> Layouts();
 absl::StatusOr<const Layout*> FindLayout(std::string_view name);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_FILTERS_LAYOUT_H_

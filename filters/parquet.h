@@ -8,8 +8,7 @@
 // Strings are BYTE_ARRAY values and integers are INT64 values. The form has no
 // checksum, so damage to its bits goes unseen.
 
-#ifndef BLOOMLAB_FILTERS_PARQUET_H_
-#define BLOOMLAB_FILTERS_PARQUET_H_
+#pragma once
 
 #include <cstdint>
 #include <istream>
@@ -30,5 +29,3 @@ absl::StatusOr<std::string> ExportParquet(const Filter& filter);
 absl::StatusOr<Filter> ImportParquet(std::istream& in);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_FILTERS_PARQUET_H_

@@ -1,81 +1,60 @@
-// Compiles every layout's kernels for every target.
-
 #include <algorithm>
-#include <type_traits>
-#include <vector>
+#include <mutex>
 
-#include "bloomlab/filters/kernels.h"
-#include "bloomlab/filters/layout.h"
+#include "bloomlab/filters/filter_type.h"
+#include "bloomlab/hashing/internal/status.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "bloomlab/filters/registry.cc"
-#include "bloomlab/hashing/simd.h"
+// One line per built-in type, in the order of `bloomlab list`. Each names a
+// function that the type's own file defines.
+#define BLOOMLAB_FILTER_TYPES(X) \
+  X(ClassicType)                 \
+  X(PartitionedType)             \
+  X(Block512Type)                \
+  X(Block64Type)                 \
+  X(Split256Type)                \
+  X(Split512Type)                \
+  X(Sector512Type)
 
-#include "bloomlab/filters/blocked_kernels-inl.h"
-#include "bloomlab/filters/layouts-inl.h"
-#include "bloomlab/filters/one_key-inl.h"
-#include "bloomlab/filters/scattered_kernels-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace bloomlab::HWY_NAMESPACE {
-namespace {
-
-template <class Layout>
-using KernelsOf =
-    std::conditional_t<Layout::kTraits.block_bits == LayoutTraits::kWholeFilter,
-                       ScatteredKernels<Layout>, BlockedKernels<Layout>>;
-
-template <class Layout>
-void InsertHash(const Draws& draws, uint64_t hash, uint64_t* words) {
-  OneKey<Layout>::Insert(draws.ranges(), Remix<uint64_t>{hash}, words);
-}
-
-template <class Layout>
-bool LookupHash(const Draws& draws, uint64_t hash, const uint64_t* words) {
-  return OneKey<Layout>::Lookup(draws.ranges(), Remix<uint64_t>{hash}, words);
-}
-
-template <class... Layout>
-const Kernels* KernelTable(TypeList<Layout...> /*layouts*/) {
-  static constexpr Kernels kTable[] = {
-      {KernelsOf<Layout>::Insert, KernelsOf<Layout>::Lookup,
-       KernelsOf<Layout>::Visit, InsertHash<Layout>, LookupHash<Layout>}...};
-  return kTable;
-}
-
-const Kernels* KernelsOnTarget() { return KernelTable(AllLayouts()); }
-
-}  // namespace
-}  // namespace bloomlab::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace bloomlab {
 
-HWY_EXPORT(KernelsOnTarget);
+#define BLOOMLAB_DECLARE(function) const FilterType* function();
+BLOOMLAB_FILTER_TYPES(BLOOMLAB_DECLARE)
 
 namespace {
 
-template <class... Type>
-std::vector<const Layout*> Describe(TypeList<Type...> /*layouts*/) {
-  static constexpr Layout kLayouts[] = {{Type::kTraits}...};
-  std::vector<const Layout*> layouts;
-  for (const Layout& layout : kLayouts) layouts.push_back(&layout);
-  return layouts;
+struct Registry {
+  std::mutex mutex;
+#define BLOOMLAB_CALL(function) function(),
+  std::vector<const FilterType*> types = {BLOOMLAB_FILTER_TYPES(BLOOMLAB_CALL)};
+};
+
+// Never destroyed, since destructors of static objects may still use it.
+Registry& TheRegistry() {
+  static Registry& registry = *new Registry;
+  return registry;
 }
 
 }  // namespace
 
-const std::vector<const Layout*>& Layouts() {
-  static const std::vector<const Layout*> layouts =
-      Describe(HWY_NAMESPACE::AllLayouts());
-  return layouts;
+std::vector<const FilterType*> FilterTypes() {
+  const std::scoped_lock lock(TheRegistry().mutex);
+  return TheRegistry().types;
 }
 
-const Kernels& KernelsFor(const Layout& layout, const Target& target) {
-  return BLOOMLAB_FOR_TARGET(KernelsOnTarget,
-                             target)()[&layout - Layouts().front()];
+absl::StatusOr<const FilterType*> FindFilterType(std::string_view name) {
+  return FindByName("layout", name, FilterTypes());
+}
+
+absl::Status RegisterFilterType(const FilterType& type) {
+  const std::string_view name = type.name;
+  BLOOMLAB_RETURN_IF_ERROR(CheckName("filter type", name, 16));
+  auto& [mutex, types] = TheRegistry();
+  const std::scoped_lock lock(mutex);
+  if (std::ranges::contains(types, name, &FilterType::name)) {
+    return BadInput("there is a filter type called '%s' already", name);
+  }
+  types.push_back(&type);
+  return absl::OkStatus();
 }
 
 }  // namespace bloomlab
-#endif  // HWY_ONCE

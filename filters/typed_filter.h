@@ -11,8 +11,7 @@
 // It writes the bytes of a bloomlab::Filter with the `remix` scheme, and is one
 // underneath: use dynamic() for batches and to save it.
 
-#ifndef BLOOMLAB_FILTERS_TYPED_FILTER_H_
-#define BLOOMLAB_FILTERS_TYPED_FILTER_H_
+#pragma once
 
 #include <cstdint>
 #include <memory>
@@ -20,11 +19,18 @@
 #include <utility>
 
 #include "bloomlab/filters/filter.h"
-#include "bloomlab/filters/layouts-inl.h"
-#include "bloomlab/filters/one_key-inl.h"
-#include "bloomlab/hashing/families-inl.h"
 
-#include "bloomlab/hashing/status.h"
+// The kernels need vectors of a fixed size. Highway reads this macro wherever
+// it is used, so with SVE flags it has to stay defined.
+#if defined(__ARM_FEATURE_SVE) && !defined(HWY_DISABLED_TARGETS)
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#endif
+
+#include "bloomlab/hashing/internal/flags_namespace.h"
+// The kernels must follow the header above.
+#include "bloomlab/filters/bloom/kernels/one_key-inl.h"
+#include "bloomlab/filters/bloom/layouts/all-inl.h"
+#include "bloomlab/hashing/families/all-inl.h"
 
 // On Arm, Highway can build this with extensions that the caller's flags lack,
 // and forcing it into the caller would then be an error.
@@ -34,16 +40,22 @@
 #define BLOOMLAB_TYPED_INLINE HWY_INLINE
 #endif
 
+namespace bloomlab {
+// Says how the filter differs from this type, if it does.
+absl::Status CheckTyped(const Filter& filter, const char* layout, int k,
+                        const char* hash);
+}  // namespace bloomlab
+
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab {
 namespace HWY_NAMESPACE {
 
-// Layout and Family are classes of filters/layouts/ and hashing/families/.
+// Layout and Family are classes of filters/bloom/layouts/ and
+// hashing/families/.
 template <class Layout, int kK, class Family = Xxh3>
 class TypedFilter {
   static constexpr LayoutTraits kTraits = Layout::kTraits;
-  static constexpr bool kBlocked =
-      kTraits.block_bits != LayoutTraits::kWholeFilter;
+  static constexpr bool kBlocked = kTraits.blocked();
   static_assert(kK >= 1 && kK <= kTraits.max_k &&
                     (!kBlocked || kK % kTraits.groups == 0),
                 "this layout cannot have that K");
@@ -57,20 +69,16 @@ class TypedFilter {
     options.layout = kTraits.name;
     options.k = kK;
     options.hash = Family::kTraits.name;
-    BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, Filter::Create(options));
-    return From(std::move(filter));
+    absl::StatusOr<Filter> filter = Filter::Create(options);
+    if (!filter.ok()) return filter.status();
+    return From(*std::move(filter));
   }
 
   // Takes over a filter, such as a loaded one, if it is of this type.
   static absl::StatusOr<TypedFilter> From(Filter&& filter) {
-    const Strategy& strategy = filter.strategy();
-    if (std::string_view(filter.layout().name) != kTraits.name ||
-        filter.k() != kK || strategy.hash->name != Family::kTraits.name ||
-        strategy.scheme != Scheme::kRemix || strategy.hash_bits != 64) {
-      return BadInput(
-          "the type needs %s, K = %d, %s (64 bits), remix; the filter is %s",
-          kTraits.name, kK, Family::kTraits.name, filter.Describe());
-    }
+    absl::Status status =
+        CheckTyped(filter, kTraits.name, kK, Family::kTraits.name);
+    if (!status.ok()) return status;
     return TypedFilter(std::move(filter));
   }
 
@@ -86,6 +94,12 @@ class TypedFilter {
   BLOOMLAB_TYPED_INLINE bool MayContain(std::string_view key) const {
     return MayContainHash(hash_(key));
   }
+
+  // As in Filter.
+  void Insert(LossyKey auto key) = delete;
+  bool MayContain(LossyKey auto key) const = delete;
+  void Insert(std::initializer_list<std::string_view>) = delete;
+  bool MayContain(std::initializer_list<std::string_view>) const = delete;
 
   BLOOMLAB_TYPED_INLINE void InsertHash(uint64_t hash) {
     OneKey<Layout>::Insert(ranges(), Remix<uint64_t>{hash}, words_);
@@ -109,8 +123,8 @@ class TypedFilter {
   // A layout reads either its blocks or its positions.
   HWY_INLINE DrawRanges ranges() const { return {range_, range_, kK}; }
 
-  // Elsewhere, so that no pointer to this object gets out: the compiler can
-  // then keep the rest in registers across a loop of inserts.
+  // On the heap, so that `this` does not escape: the compiler can then keep the
+  // other members in registers across a loop of inserts.
   std::unique_ptr<Filter> filter_;
   uint64_t* words_;
   uint64_t range_;
@@ -119,12 +133,18 @@ class TypedFilter {
 
 }  // namespace HWY_NAMESPACE
 
-// These types differ by instruction set, so that files compiled with different
-// flags can be linked together.
+// Files compiled for different instruction sets get different types.
 namespace typed = HWY_NAMESPACE;
 using typed::TypedFilter;
 
 }  // namespace bloomlab
 HWY_AFTER_NAMESPACE();
 
-#endif  // BLOOMLAB_FILTERS_TYPED_FILTER_H_
+#undef BLOOMLAB_BY_PART
+#undef BLOOMLAB_FOR_TARGET
+#undef BLOOMLAB_HAS_AES
+#undef BLOOMLAB_HAS_BYTE_PERMUTE
+#undef BLOOMLAB_HAS_ROTATION
+#undef BLOOMLAB_HAS_WORD_PERMUTE
+#undef BLOOMLAB_HWY_AT_LEAST
+#undef BLOOMLAB_TYPED_INLINE

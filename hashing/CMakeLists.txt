@@ -1,4 +1,5 @@
 bloomlab_component(hashing)
-target_include_directories(bloomlab_hashing SYSTEM PUBLIC "$<BUILD_INTERFACE:${XXHASH_INCLUDE_DIR}>")
+bloomlab_precompile(bloomlab_hashing)
+bloomlab_headers(hashing families/*.h internal/*.h)
 target_link_libraries(bloomlab_hashing PUBLIC
   hwy::hwy absl::hash absl::status absl::statusor absl::str_format absl::strings)

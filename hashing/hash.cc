@@ -4,9 +4,8 @@
 #include <deque>
 #include <mutex>
 
-#include "absl/strings/ascii.h"
-#include "bloomlab/hashing/registry.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/hashing/internal/registry.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {
@@ -22,39 +21,37 @@ Registry& TheRegistry() {
   return registry;
 }
 
-bool IsValidName(std::string_view name) {
-  return !name.empty() && name.size() <= 32 &&
-         std::all_of(name.begin(), name.end(), [](char c) {
-           return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
-         });
+template <class Condition>
+std::vector<const Hash*> HashesWhere(const Condition& holds) {
+  const std::scoped_lock lock(TheRegistry().mutex);
+  std::vector<const Hash*> hashes;
+  for (const Hash& hash : TheRegistry().hashes) {
+    if (holds(hash)) hashes.push_back(&hash);
+  }
+  return hashes;
 }
 
 }  // namespace
 
 std::vector<const Hash*> Hashes() {
-  Registry& registry = TheRegistry();
-  const std::scoped_lock lock(registry.mutex);
-  std::vector<const Hash*> hashes;
-  hashes.reserve(registry.hashes.size());
-  for (const Hash& hash : registry.hashes) hashes.push_back(&hash);
-  return hashes;
+  return HashesWhere([](const Hash& hash) { return hash.former_name.empty(); });
 }
 
 absl::StatusOr<const Hash*> FindHash(std::string_view name) {
-  std::vector<std::string> known;
-  for (const Hash* hash : Hashes()) {
-    if (hash->name == name) return hash;
-    known.push_back(hash->name);
-  }
-  return UnknownName("hash", name, known);
+  const auto found =
+      HashesWhere([name](const Hash& hash) { return hash.name == name; });
+  return FindByName("hash", name, found.empty() ? Hashes() : found);
+}
+
+std::string HashOfVersion1(std::string_view name) {
+  const auto retired = HashesWhere([name](const Hash& hash) {
+    return !name.empty() && hash.former_name == name;
+  });
+  return retired.empty() ? std::string(name) : retired.front()->name;
 }
 
 absl::StatusOr<const Hash*> RegisterHash(Hash hash) {
-  if (!IsValidName(hash.name)) {
-    return BadInput(
-        "a hash's name has 1 to 32 letters, digits and \"-_.\"; '%s' does not",
-        hash.name);
-  }
+  BLOOMLAB_RETURN_IF_ERROR(CheckName("hash", hash.name, 32));
   if (hash.bits < 1 || hash.bits > 64) {
     return BadInput("hash '%s' declares %d bits; 1 to 64 are possible",
                     hash.name, hash.bits);
@@ -64,10 +61,8 @@ absl::StatusOr<const Hash*> RegisterHash(Hash hash) {
   }
   Registry& registry = TheRegistry();
   const std::scoped_lock lock(registry.mutex);
-  for (const Hash& other : registry.hashes) {
-    if (other.name == hash.name) {
-      return BadInput("there is a hash called '%s' already", hash.name);
-    }
+  if (std::ranges::contains(registry.hashes, hash.name, &Hash::name)) {
+    return BadInput("there is a hash called '%s' already", hash.name);
   }
   return &registry.hashes.emplace_back(std::move(hash));
 }

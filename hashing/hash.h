@@ -10,8 +10,7 @@
 //     return MyHash(key.data(), key.size(), seed);
 //   }));
 
-#ifndef BLOOMLAB_HASHING_HASH_H_
-#define BLOOMLAB_HASHING_HASH_H_
+#pragma once
 
 #include <bit>
 #include <cstdint>
@@ -38,8 +37,11 @@ struct Hash {
   std::string name = {};
   std::string summary = {};  // One line, for `bloomlab list`.
   int bits = 64;             // Values lie in [0, 2^bits).
-  bool stable =
-      true;  // The same values in every process and on every platform.
+  // Whether every process and platform gets the same values.
+  bool stable = true;
+  // Set if a corrected function has taken over this one's name. A retired hash
+  // serves stored filters and runs, and is left out of Hashes().
+  std::string former_name = {};
 
   // The member of the family that a seed selects. Empty for a family that
   // gives draws directly.
@@ -52,6 +54,11 @@ struct Hash {
                                           int hash_bits, const Target& target)>
       bind_draws = {};
 
+  // If those functions take the key modulo a prime: the least and the greatest
+  // prime that one of `num_draws` functions may have for this range.
+  std::pair<uint64_t, uint64_t> (*moduli)(uint64_t range,
+                                          size_t num_draws) = nullptr;
+
   // Such a family has `seeded` as its only scheme.
   bool gives_draws() const { return !bind; }
 };
@@ -59,7 +66,12 @@ struct Hash {
 // The built-in families, the default first, then those registered since.
 // The pointers stay valid for the life of the process.
 std::vector<const Hash*> Hashes();
+// Also finds retired hashes.
 absl::StatusOr<const Hash*> FindHash(std::string_view name);
+
+// Today's name of the function that version 1 of the filter file and of the run
+// folder calls `name`: "aes-v1" for "aes", and "xxh3" for "xxh3".
+std::string HashOfVersion1(std::string_view name);
 
 // Fails if the name is taken, or is not 1 to 32 letters, digits and "-_.".
 absl::StatusOr<const Hash*> RegisterHash(Hash hash);
@@ -78,19 +90,13 @@ Hash MakeHash(std::string name, Functor functor, int bits = 64,
               bool stable = true) {
   auto bind = [functor](uint64_t seed, const Target&) -> HashFunction {
     return [functor, seed](KeyBatch keys, uint64_t* values) {
-      if (keys.has_strings()) {
-        for (std::string_view key : keys.strings()) {
-          *values++ = functor(seed, key);
-        }
-        return;
-      }
-      for (const uint64_t& key : keys.integers()) {
-        if constexpr (std::invocable<const Functor&, uint64_t, uint64_t>) {
+      keys.ForEach([&]<class Key>(Key key) {
+        if constexpr (std::invocable<const Functor&, uint64_t, Key>) {
           *values++ = functor(seed, key);
         } else {
           *values++ = functor(seed, BytesOf(key));
         }
-      }
+      });
     };
   };
   return {.name = std::move(name),
@@ -101,5 +107,3 @@ Hash MakeHash(std::string name, Functor functor, int bits = 64,
 }
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_HASHING_HASH_H_

@@ -1,5 +1,4 @@
-#ifndef BLOOMLAB_HASHING_KEY_BATCH_H_
-#define BLOOMLAB_HASHING_KEY_BATCH_H_
+#pragma once
 
 #include <concepts>
 #include <cstddef>
@@ -41,15 +40,23 @@ class KeyBatch {
                          : KeyBatch(integers().subspan(first, count));
   }
 
+  // Calls visit(key) for each key, as a uint64_t or a std::string_view.
+  template <class Visit>
+  void ForEach(const Visit& visit) const {
+    if (has_strings()) {
+      for (const std::string_view key : strings()) visit(key);
+    } else {
+      for (const uint64_t key : integers()) visit(key);
+    }
+  }
+
  private:
   KeyBatch(const void* data, size_t size, bool has_strings)
       : data_(data), size_and_type_(2 * size + (has_strings ? 1 : 0)) {}
 
   const void* data_ = nullptr;
-  size_t size_and_type_ =
-      0;  // In one word, so that a batch is passed in registers.
+  // In one word, so that a batch is passed in registers.
+  size_t size_and_type_ = 0;
 };
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_HASHING_KEY_BATCH_H_

@@ -1,6 +1,6 @@
 #include "bloomlab/hashing/strategy.h"
 
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 

@@ -1,7 +1,6 @@
 // A hashing strategy: which hash, and how its values become a key's draws.
 
-#ifndef BLOOMLAB_HASHING_STRATEGY_H_
-#define BLOOMLAB_HASHING_STRATEGY_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -33,9 +32,9 @@ const std::string& SchemeName(Scheme scheme);
 absl::StatusOr<Scheme> FindScheme(std::string_view name);
 
 struct Strategy {
-  const Hash* hash;
-  Scheme scheme;
-  int hash_bits;  // The low bits of each value that are kept; <= hash->bits.
+  const Hash* hash = nullptr;
+  Scheme scheme = Scheme::kRemix;
+  int hash_bits = 64;  // The low bits kept of each value; at most hash->bits.
 
   friend bool operator==(const Strategy&, const Strategy&) = default;
 };
@@ -51,8 +50,10 @@ absl::StatusOr<Strategy> FindStrategy(std::string_view hash,
 // do: XXH3 with seeds 0..6 has four times the ideal F on 8-digit ids. This is
 // Steele, Lea and Flood's SplitMix64, with the seed mixed first so that filters
 // with related seeds share no function.
-constexpr uint64_t DeriveSeed(uint64_t seed, uint64_t index) {
-  const auto mix = [](uint64_t x) {
+// Always inlined, so that no copy built with one file's -march serves another.
+[[gnu::always_inline]] constexpr uint64_t DeriveSeed(uint64_t seed,
+                                                     uint64_t index) {
+  const auto mix = [] [[gnu::always_inline]] (uint64_t x) {
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
     x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
     return x ^ (x >> 31);
@@ -61,5 +62,3 @@ constexpr uint64_t DeriveSeed(uint64_t seed, uint64_t index) {
 }
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_HASHING_STRATEGY_H_

@@ -2,8 +2,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
-#include "bloomlab/hashing/simd.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/hashing/internal/simd.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {

@@ -1,8 +1,7 @@
 // SIMD targets as values that can be listed, chosen and recorded. Every target
 // computes the same hashes and writes the same bytes.
 
-#ifndef BLOOMLAB_HASHING_TARGET_H_
-#define BLOOMLAB_HASHING_TARGET_H_
+#pragma once
 
 #include <cstddef>
 #include <string>
@@ -26,5 +25,3 @@ const std::vector<Target>& Targets();
 absl::StatusOr<const Target*> FindTarget(std::string_view name);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_HASHING_TARGET_H_

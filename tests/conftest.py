@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,23 @@ class Command:
 @pytest.fixture(scope="session")
 def bloomlab():
     return Command()
+
+
+@pytest.fixture(scope="session")
+def bloomlab_with_type():
+    """The command, with the filter type `sorted-prefixes` of tests/filter_type."""
+    command = Command()
+    command.path = command.path.parent / "tests" / "bloomlab_with_type"
+    return command
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """What release 0.1.0 stored: see tests/released/make.sh. Copy before changing it."""
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(ROOT / "tests" / "released" / "0.1.0.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,4 @@
-#ifndef BLOOMLAB_TESTS_TEST_KEYS_H_
-#define BLOOMLAB_TESTS_TEST_KEYS_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -51,5 +50,3 @@ class TestKeys {
 };
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_TESTS_TEST_KEYS_H_

@@ -1,4 +1,4 @@
-"""The commands that the C++ program hands to Python (see experiments/python.h)."""
+"""The commands that the C++ program hands to Python (see experiments/run/python.h)."""
 
 import argparse
 import signal

@@ -1,9 +1,9 @@
 #include <iostream>
 
-#include "bloomlab/experiments/bench/axes.h"
-#include "bloomlab/experiments/bench/run.h"
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/suite.h"
+#include "bloomlab/experiments/run/suite.h"
+#include "bloomlab/experiments/speed/axes.h"
+#include "bloomlab/experiments/speed/run.h"
 
 namespace bloomlab {
 namespace {

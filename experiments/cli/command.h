@@ -12,8 +12,7 @@
 //
 // Results go to standard output, and progress to standard error.
 
-#ifndef BLOOMLAB_EXPERIMENTS_CLI_COMMAND_H_
-#define BLOOMLAB_EXPERIMENTS_CLI_COMMAND_H_
+#pragma once
 
 #include <cstdint>
 #include <functional>
@@ -21,7 +20,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/settings.h"
+#include "bloomlab/experiments/run/settings.h"
 
 namespace bloomlab {
 
@@ -46,5 +45,3 @@ struct Command {
 std::vector<Command> Commands();
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_CLI_COMMAND_H_

@@ -1,5 +1,5 @@
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/plugins.h"
+#include "bloomlab/experiments/run/plugins.h"
 
 // One line a command, in the order of the help. Each names a function that the
 // command's own file defines.

@@ -10,9 +10,9 @@
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/compare/advice.h"
 #include "bloomlab/experiments/compare/tables.h"
-#include "bloomlab/experiments/grid.h"
-#include "bloomlab/experiments/key_input.h"
-#include "bloomlab/experiments/parallel.h"
+#include "bloomlab/experiments/run/grid.h"
+#include "bloomlab/experiments/run/key_input.h"
+#include "bloomlab/experiments/run/parallel.h"
 
 namespace bloomlab {
 namespace {

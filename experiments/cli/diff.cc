@@ -1,8 +1,8 @@
 #include <iostream>
 
-#include "bloomlab/experiments/bench/run_diff.h"
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/numbers.h"
+#include "bloomlab/experiments/diff/run_diff.h"
+#include "bloomlab/experiments/text/numbers.h"
 
 namespace bloomlab {
 namespace {

@@ -1,10 +1,10 @@
 #include <iostream>
 
 #include "absl/strings/str_join.h"
-#include "bloomlab/bench/key_generators.h"
+#include "bloomlab/bench/keys/generators/key_generators.h"
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/suite.h"
-#include "bloomlab/experiments/table.h"
+#include "bloomlab/experiments/run/suite.h"
+#include "bloomlab/experiments/text/table.h"
 #include "bloomlab/filters/layout.h"
 #include "bloomlab/hashing/strategy.h"
 
@@ -32,10 +32,10 @@ Table SchemeTable() {
 
 // In the form that --k takes.
 std::string ValidKs(const Layout& layout) {
-  const int step = layout.k_step();
-  if (step == layout.max_k) return std::to_string(step);
-  if (step == 1) return absl::StrFormat("1..%d", layout.max_k);
-  return absl::StrFormat("%d..%d:%d", step, layout.max_k, step);
+  const int step = layout.parameter_step;
+  if (step == layout.max_parameter) return std::to_string(step);
+  if (step == 1) return absl::StrFormat("1..%d", layout.max_parameter);
+  return absl::StrFormat("%d..%d:%d", step, layout.max_parameter, step);
 }
 
 Table LayoutTable() {

@@ -16,8 +16,8 @@
 
 #include "absl/strings/str_replace.h"
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/run_folder.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/experiments/run/run_folder.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/run_folder.h"
+#include "bloomlab/experiments/run/run_folder.h"
 #include "bloomlab/experiments/sweep/results.h"
 #include "bloomlab/experiments/sweep/shards.h"
 #include "bloomlab/experiments/sweep/summary.h"

@@ -4,8 +4,8 @@
 #include "absl/strings/str_join.h"
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/cli/size_flags.h"
-#include "bloomlab/experiments/table.h"
-#include "bloomlab/filters/theory.h"
+#include "bloomlab/experiments/text/table.h"
+#include "bloomlab/filters/bloom/theory.h"
 
 namespace bloomlab {
 namespace {
@@ -56,8 +56,8 @@ absl::StatusOr<Answer> PlanLayouts(const Arguments& arguments) {
   if (answer.plans.empty()) {
     return BadInput("%s", absl::StrJoin(answer.refusals, "\n  "));
   }
-  if (const auto plan = MakeDefaultPlan(goal, strategy); plan.ok()) {
-    answer.default_layout = plan->layout;
+  if (const auto plan = SizeInDefaultLayout(goal, strategy); plan.ok()) {
+    answer.default_layout = plan->spec.type->AsBloom();
   }
   return answer;
 }

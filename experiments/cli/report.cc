@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/python.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/experiments/run/python.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {

@@ -6,11 +6,11 @@
 
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/cli/run_options.h"
-#include "bloomlab/experiments/plugins.h"
+#include "bloomlab/experiments/run/plugins.h"
 #include "bloomlab/experiments/sweep/runner.h"
 #include "bloomlab/experiments/sweep/summary.h"
 #include "bloomlab/experiments/sweep/sweep.h"
-#include "bloomlab/experiments/table.h"
+#include "bloomlab/experiments/text/table.h"
 
 namespace bloomlab {
 namespace {

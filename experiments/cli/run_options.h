@@ -1,13 +1,12 @@
 // The options that say how a sweep runs, and cannot change its counts.
 
-#ifndef BLOOMLAB_EXPERIMENTS_CLI_RUN_OPTIONS_H_
-#define BLOOMLAB_EXPERIMENTS_CLI_RUN_OPTIONS_H_
+#pragma once
 
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/parallel.h"
-#include "bloomlab/experiments/settings.h"
+#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/experiments/run/settings.h"
 #include "bloomlab/hashing/target.h"
 
 namespace bloomlab {
@@ -31,5 +30,3 @@ struct RunOptions {
 };
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_CLI_RUN_OPTIONS_H_

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "bloomlab/filters/theory.h"
+#include "bloomlab/filters/bloom/theory.h"
 
 namespace bloomlab {
 namespace {

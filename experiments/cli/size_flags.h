@@ -1,8 +1,7 @@
 // The options with which `plan` and `filter build` size a filter, and the JSON
 // in which `plan` and `filter info` describe one.
 
-#ifndef BLOOMLAB_EXPERIMENTS_CLI_SIZE_FLAGS_H_
-#define BLOOMLAB_EXPERIMENTS_CLI_SIZE_FLAGS_H_
+#pragma once
 
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
@@ -10,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/settings.h"
+#include "bloomlab/experiments/run/settings.h"
 #include "bloomlab/filters/sizing.h"
 
 namespace bloomlab {
@@ -31,5 +30,3 @@ absl::StatusOr<Strategy> ParseStrategy(const Settings& arguments);
 nlohmann::ordered_json PlanToJson(const Plan& plan);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_CLI_SIZE_FLAGS_H_

@@ -5,10 +5,10 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "bloomlab/bench/key_generators.h"
+#include "bloomlab/bench/keys/generators/key_generators.h"
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/cli/run_options.h"
-#include "bloomlab/experiments/python.h"
+#include "bloomlab/experiments/run/python.h"
 #include "bloomlab/experiments/sweep/runner.h"
 #include "bloomlab/experiments/sweep/summary.h"
 

@@ -10,9 +10,9 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "bloomlab/experiments/numbers.h"
-#include "bloomlab/experiments/plugins.h"
-#include "bloomlab/experiments/table.h"
+#include "bloomlab/experiments/run/plugins.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/experiments/text/table.h"
 
 namespace bloomlab {
 namespace {

@@ -1,7 +1,6 @@
 // The answer of `compare`, as a person reads it.
 
-#ifndef BLOOMLAB_EXPERIMENTS_COMPARE_ADVICE_H_
-#define BLOOMLAB_EXPERIMENTS_COMPARE_ADVICE_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -17,5 +16,3 @@ std::string Advice(const Question& question, const Comparison& comparison,
                    const std::vector<std::string>& key_arguments);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_COMPARE_ADVICE_H_

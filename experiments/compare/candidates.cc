@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "bloomlab/experiments/numbers.h"
-#include "bloomlab/experiments/parallel.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {
@@ -184,7 +184,7 @@ FilterOptions Candidate::options() const {
 
 Geometry Candidate::ScaledTo(uint64_t num_keys) const {
   const int k = plan->geometry.k;
-  const uint64_t step = layout->bits_step(k);
+  const uint64_t step = layout->BitsStep(k);
   const uint64_t steps = plan->geometry.num_bits() / step;
   const double share =
       static_cast<double>(num_keys) / static_cast<double>(plan->num_keys);

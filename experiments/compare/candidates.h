@@ -1,7 +1,6 @@
 // What `compare` is asked, and the filters that it chooses between.
 
-#ifndef BLOOMLAB_EXPERIMENTS_COMPARE_CANDIDATES_H_
-#define BLOOMLAB_EXPERIMENTS_COMPARE_CANDIDATES_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -9,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/bench/key_source.h"
-#include "bloomlab/bench/timing.h"
+#include "bloomlab/bench/keys/key_source.h"
+#include "bloomlab/bench/timing/timing.h"
 #include "bloomlab/experiments/sweep/cell.h"
 #include "bloomlab/filters/filter.h"
 #include "bloomlab/filters/sizing.h"
@@ -96,5 +95,3 @@ std::vector<Candidate> OtherSizes(const Question& question,
                                   const Candidate& candidate);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_COMPARE_CANDIDATES_H_

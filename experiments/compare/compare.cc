@@ -7,7 +7,7 @@
 
 #include "bloomlab/experiments/compare/fpr.h"
 #include "bloomlab/experiments/compare/speed.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {

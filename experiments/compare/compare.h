@@ -6,16 +6,15 @@
 //                             Compare(question, std::move(candidates)));
 //   if (const Candidate* winner = comparison.winner()) ...
 
-#ifndef BLOOMLAB_EXPERIMENTS_COMPARE_COMPARE_H_
-#define BLOOMLAB_EXPERIMENTS_COMPARE_COMPARE_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/bench/filter_timing.h"
-#include "bloomlab/bench/timing.h"
+#include "bloomlab/bench/timing/filter_timing.h"
+#include "bloomlab/bench/timing/timing.h"
 #include "bloomlab/experiments/compare/candidates.h"
 #include "bloomlab/experiments/compare/hash_quality.h"
 
@@ -58,5 +57,3 @@ absl::StatusOr<Comparison> Compare(const Question& question,
                                    std::vector<Candidate> candidates);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_COMPARE_COMPARE_H_

@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
-#include "bloomlab/bench/file_keys.h"
-#include "bloomlab/bench/key_generators.h"
-#include "bloomlab/experiments/numbers.h"
-#include "bloomlab/experiments/parallel.h"
-#include "bloomlab/experiments/progress.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/bench/keys/files/file_keys.h"
+#include "bloomlab/bench/keys/generators/key_generators.h"
+#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/experiments/text/progress.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {
@@ -60,7 +60,7 @@ Cell LargestTellingCell(const Question& question, const Candidate& candidate,
   for (uint64_t members = Members(question, candidate, kMostMembers);;
        members /= 2) {
     const Cell cell = CellOf(question, candidate, members, stage);
-    const IdealFpr ideal = IdealFprOf(cell.geometry, members);
+    const FprModel ideal = ModelOf(cell.geometry, members);
     const Schedule schedule = MakeSchedule(cell, ideal, {.budget = budget});
     const double queries = static_cast<double>(schedule.max_trials) *
                            static_cast<double>(schedule.queries);

@@ -1,8 +1,7 @@
 // How `compare` judges candidates by their F and their hash. Each stage records
 // what it finds in the candidates, and rejects those that fail it.
 
-#ifndef BLOOMLAB_EXPERIMENTS_COMPARE_FPR_H_
-#define BLOOMLAB_EXPERIMENTS_COMPARE_FPR_H_
+#pragma once
 
 #include "absl/status/status.h"
 #include "bloomlab/experiments/compare/compare.h"
@@ -22,5 +21,3 @@ absl::Status MeasureFinalist(const Question& question, Candidate& candidate);
 absl::Status Confirm(const Question& question, Candidate& candidate);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_COMPARE_FPR_H_

@@ -6,8 +6,7 @@
 // A filter lives with one seed, so each test is of one member of the family:
 // an average over seeds would hide what that member does to structured keys.
 
-#ifndef BLOOMLAB_EXPERIMENTS_COMPARE_HASH_QUALITY_H_
-#define BLOOMLAB_EXPERIMENTS_COMPARE_HASH_QUALITY_H_
+#pragma once
 
 #include <cmath>
 #include <cstdint>
@@ -60,5 +59,3 @@ HashQuality MeasureQuality(const Strategy& strategy, KeyBatch keys,
                            uint64_t seed, const Target& target);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_COMPARE_HASH_QUALITY_H_

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "bloomlab/bench/machine.h"
-#include "bloomlab/bench/stand_ins.h"
-#include "bloomlab/experiments/numbers.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/bench/timing/stand_ins.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {

@@ -1,7 +1,6 @@
 // How `compare` times candidates. The times go into them and into `comparison`.
 
-#ifndef BLOOMLAB_EXPERIMENTS_COMPARE_SPEED_H_
-#define BLOOMLAB_EXPERIMENTS_COMPARE_SPEED_H_
+#pragma once
 
 #include "absl/status/status.h"
 #include "bloomlab/experiments/compare/compare.h"
@@ -16,5 +15,3 @@ absl::Status TimeAtRealSize(const Question& question, Comparison& comparison,
                             const Field& field);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_COMPARE_SPEED_H_

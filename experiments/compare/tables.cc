@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "bloomlab/experiments/bench/timings_csv.h"
-#include "bloomlab/experiments/csv.h"
-#include "bloomlab/experiments/numbers.h"
+#include "bloomlab/experiments/speed/timings_csv.h"
 #include "bloomlab/experiments/sweep/results.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/experiments/text/csv.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {

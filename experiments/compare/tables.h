@@ -1,11 +1,10 @@
 // The tables of a `compare` run. docs/choosing-a-hash.md describes them.
 
-#ifndef BLOOMLAB_EXPERIMENTS_COMPARE_TABLES_H_
-#define BLOOMLAB_EXPERIMENTS_COMPARE_TABLES_H_
+#pragma once
 
 #include "absl/status/status.h"
 #include "bloomlab/experiments/compare/compare.h"
-#include "bloomlab/experiments/run_folder.h"
+#include "bloomlab/experiments/run/run_folder.h"
 
 namespace bloomlab {
 
@@ -14,5 +13,3 @@ absl::Status WriteCompareTables(const RunFolder& folder,
                                 const Comparison& comparison);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_COMPARE_TABLES_H_

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "bloomlab/experiments/numbers.h"
-#include "bloomlab/experiments/parallel.h"
+#include "bloomlab/experiments/run/parallel.h"
 #include "bloomlab/experiments/sweep/diagnosis.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {
@@ -64,7 +64,7 @@ bool IsSettled(const Measurement& result, const Effort& effort) {
 
 // A gross fault shows in a small part of the queries that a rare F needs.
 absl::StatusOr<std::optional<Measurement>> FindGrossFault(
-    const Cell& cell, const IdealFpr& ideal, const Schedule& schedule,
+    const Cell& cell, const FprModel& ideal, const Schedule& schedule,
     const MeasureOptions& options) {
   constexpr uint64_t kPart = 32;
   const Effort& effort = options.effort;
@@ -83,7 +83,7 @@ absl::StatusOr<std::optional<Measurement>> FindGrossFault(
 absl::StatusOr<Measurement> RunTrials(const Cell& cell,
                                       const MeasureOptions& options) {
   const Effort& effort = options.effort;
-  const IdealFpr ideal = IdealFprOf(cell.geometry, cell.num_keys);
+  const FprModel ideal = ModelOf(cell.geometry, cell.num_keys);
   const Schedule schedule = MakeSchedule(cell, ideal, effort);
   BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<Measurement> fault,
                             FindGrossFault(cell, ideal, schedule, options));

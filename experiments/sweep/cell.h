@@ -8,8 +8,7 @@
 // The counts depend on the cell and the effort alone: not on the target, the
 // threads or the other cells of a run.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_CELL_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_CELL_H_
+#pragma once
 
 #include <cstdint>
 
@@ -30,7 +29,7 @@ struct MeasureOptions {
 };
 
 struct Measurement {
-  IdealFpr ideal = {};  // `mean` is the theory.
+  FprModel ideal = {};  // `mean` is the theory.
   Counts counts = {};   // `fpr()` is the measured F.
   uint64_t false_negatives = 0;
   double fill = 0;           // The mean over the trials,
@@ -53,5 +52,3 @@ absl::Status CheckEnoughKeys(const Cell& cell);
 uint64_t CellBytes(const Cell& cell, int num_threads);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_CELL_H_

@@ -10,9 +10,9 @@
 
 #include "absl/hash/hash.h"
 #include "absl/strings/str_join.h"
-#include "bloomlab/experiments/numbers.h"
-#include "bloomlab/filters/fill.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/filters/bloom/fill.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {

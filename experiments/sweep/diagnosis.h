@@ -1,8 +1,7 @@
 // Why a cell deviates from theory, from the evidence of its most deviant trial.
 // Nothing here looks at which hash it is. docs/theory.md lists the causes.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_DIAGNOSIS_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_DIAGNOSIS_H_
+#pragma once
 
 #include <string>
 
@@ -17,5 +16,3 @@ absl::StatusOr<std::string> Diagnose(const Cell& cell,
                                      const Measurement& measurement);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_DIAGNOSIS_H_

@@ -42,7 +42,7 @@ struct Variances {
   }
 };
 
-Variances VariancesOf(const IdealFpr& ideal, const Effort& effort) {
+Variances VariancesOf(const FprModel& ideal, const Effort& effort) {
   // 1.96 standard errors, and a margin for the scatter of the trials.
   const double error = effort.precision.value_or(kDefaultPrecision) / 2.1;
   const double fpr = std::max(ideal.mean, 1e-30);
@@ -80,7 +80,7 @@ double SetUpWork(const Cell& cell) {
          static_cast<double>(cell.geometry.num_bits()) / 256;
 }
 
-Schedule MakeSchedule(const Cell& cell, const IdealFpr& ideal,
+Schedule MakeSchedule(const Cell& cell, const FprModel& ideal,
                       const Effort& effort) {
   const Variances variances = VariancesOf(ideal, effort);
   const double set_up = SetUpWork(cell);

@@ -3,14 +3,13 @@
 // Work is counted in keys and never in seconds, so that the same cell gets the
 // same counts on every machine.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_EFFORT_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_EFFORT_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
 
-#include "bloomlab/experiments/sweep/ideal_filter.h"
 #include "bloomlab/experiments/sweep/trial.h"
+#include "bloomlab/filters/bloom/theory.h"
 
 namespace bloomlab {
 
@@ -43,12 +42,10 @@ struct Schedule {
 };
 
 // The cheapest split between trials and queries that gives the precision.
-Schedule MakeSchedule(const Cell& cell, const IdealFpr& ideal,
+Schedule MakeSchedule(const Cell& cell, const FprModel& ideal,
                       const Effort& effort);
 
 // The work of a trial before its queries.
 double SetUpWork(const Cell& cell);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_EFFORT_H_

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "bloomlab/experiments/key_input.h"
+#include "bloomlab/experiments/run/key_input.h"
 
 namespace bloomlab {
 namespace {

@@ -1,7 +1,6 @@
 // The cells of a sweep, in an order that depends on its suite alone.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_PLAN_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_PLAN_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -10,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/grid.h"
-#include "bloomlab/experiments/suite.h"
+#include "bloomlab/experiments/run/grid.h"
+#include "bloomlab/experiments/run/suite.h"
 #include "bloomlab/experiments/sweep/results.h"
 
 namespace bloomlab {
@@ -40,5 +39,3 @@ absl::StatusOr<SweepPlan> PlanSweep(
     const std::map<std::string, std::string>& key_paths = {});
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_PLAN_H_

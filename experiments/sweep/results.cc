@@ -8,8 +8,8 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "bloomlab/experiments/numbers.h"
-#include "bloomlab/filters/theory.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/filters/bloom/theory.h"
 
 namespace bloomlab {
 namespace {

@@ -1,14 +1,13 @@
 // The rows of results.csv. docs/experiments.md describes the columns.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_RESULTS_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_RESULTS_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
 
-#include "bloomlab/experiments/csv.h"
 #include "bloomlab/experiments/sweep/cell.h"
+#include "bloomlab/experiments/text/csv.h"
 
 namespace bloomlab {
 
@@ -40,5 +39,3 @@ absl::StatusOr<CsvTable> ReadResults(const std::string& folder);
 void SortByCell(CsvTable& results);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_RESULTS_H_

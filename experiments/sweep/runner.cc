@@ -9,8 +9,8 @@
 #include <mutex>
 
 #include "bloomlab/bench/machine.h"
-#include "bloomlab/experiments/parallel.h"
-#include "bloomlab/experiments/progress.h"
+#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/experiments/text/progress.h"
 
 namespace bloomlab {
 namespace {
@@ -107,7 +107,7 @@ absl::StatusOr<SweepRunner> SweepRunner::Create(
     const SweepCell& item = plan.cells[index];
     const Cell& cell = item.cell;
     runner.jobs_.push_back(
-        {&item, MakeSchedule(cell, IdealFprOf(cell.geometry, cell.num_keys),
+        {&item, MakeSchedule(cell, ModelOf(cell.geometry, cell.num_keys),
                              item.effort)});
     runner.total_work_ += runner.jobs_.back().schedule.work;
     largest_bytes = std::max(largest_bytes, TrialBytes(cell));

@@ -3,8 +3,7 @@
 // Small cells run side by side. A cell that is a large part of the work, or of
 // the memory, runs alone on all threads.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_RUNNER_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_RUNNER_H_
+#pragma once
 
 #include <cstdint>
 #include <functional>
@@ -52,5 +51,3 @@ class SweepRunner {
 };
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_RUNNER_H_

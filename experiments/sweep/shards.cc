@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "bloomlab/experiments/grid.h"
-#include "bloomlab/experiments/run_folder.h"
+#include "bloomlab/experiments/run/grid.h"
+#include "bloomlab/experiments/run/run_folder.h"
 #include "bloomlab/experiments/sweep/results.h"
 
 namespace bloomlab {

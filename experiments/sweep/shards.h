@@ -1,7 +1,6 @@
 // A sweep split among processes, and put together again.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_SHARDS_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_SHARDS_H_
+#pragma once
 
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
@@ -10,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/csv.h"
+#include "bloomlab/experiments/text/csv.h"
 
 namespace bloomlab {
 
@@ -36,5 +35,3 @@ absl::StatusOr<CsvTable> MergeShards(const std::vector<std::string>& folders,
                                      nlohmann::json& manifest);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_SHARDS_H_

@@ -17,7 +17,7 @@ namespace math = boost::math;
 using Policy = math::policies::policy<math::policies::promote_double<false>>;
 
 // A design effect is the variance of a trial's count over that of a binomial.
-double IdealDesignEffect(const Counts& counts, const IdealFpr& ideal) {
+double IdealDesignEffect(const Counts& counts, const FprModel& ideal) {
   const double between_queries =  // Their correlation within one filter.
       ideal.mean < 1 ? ideal.relative_variance * ideal.mean / (1 - ideal.mean)
                      : 1;
@@ -38,12 +38,12 @@ double ObservedDesignEffect(const Counts& counts) {
          (mean * (1 - fpr));
 }
 
-double DesignEffect(const Counts& counts, const IdealFpr& ideal) {
+double DesignEffect(const Counts& counts, const FprModel& ideal) {
   return std::max(IdealDesignEffect(counts, ideal),
                   ObservedDesignEffect(counts));
 }
 
-bool VariesMoreThanIdeal(const Counts& counts, const IdealFpr& ideal,
+bool VariesMoreThanIdeal(const Counts& counts, const FprModel& ideal,
                          double risk) {
   const double excess =
       ObservedDesignEffect(counts) / IdealDesignEffect(counts, ideal);
@@ -64,7 +64,7 @@ double StudentFactor(uint64_t trials, double risk) {
 // The F of a small filter has a longer upper tail than its variance suggests:
 // now and then one crowded block gives it several times the mean. The
 // scatter of many trials shows this; for a few, the variance is raised instead.
-IdealFpr WithLongTail(IdealFpr ideal, uint64_t trials) {
+FprModel WithLongTail(FprModel ideal, uint64_t trials) {
   const double allowance =
       std::min(8.0, 24 * std::sqrt(ideal.relative_variance));
   ideal.relative_variance *= 1 + allowance / static_cast<double>(trials);
@@ -94,7 +94,7 @@ double Counts::fpr() const {
          static_cast<double>(total_queries());
 }
 
-bool IsErratic(const Counts& counts, const IdealFpr& ideal) {
+bool IsErratic(const Counts& counts, const FprModel& ideal) {
   const double per_trial =
       counts.fpr() * static_cast<double>(counts.queries_per_trial);
   // Counts of a few, and those of tiny filters, are too skewed for the test.
@@ -108,7 +108,7 @@ bool IsErratic(const Counts& counts, const IdealFpr& ideal) {
 
 // Clopper and Pearson's interval on the effective sample size, after Korn and
 // Graubard.
-Interval FprInterval(const Counts& counts, const IdealFpr& ideal, double risk) {
+Interval FprInterval(const Counts& counts, const FprModel& ideal, double risk) {
   double effect = DesignEffect(counts, ideal);
   if (VariesMoreThanIdeal(counts, ideal, 0.01)) {
     effect *= StudentFactor(counts.trials(), risk);
@@ -137,7 +137,7 @@ std::string VerdictName(Verdict verdict) {
 // The hypothesis under test is an ideal hash, whose variance is known, so no
 // Student factor applies. The observed variance still counts, so that one freak
 // filter cannot convict a hash.
-Verdict Judge(const Counts& counts, const IdealFpr& ideal, uint64_t num_cells) {
+Verdict Judge(const Counts& counts, const FprModel& ideal, uint64_t num_cells) {
   const double fpr = counts.fpr();
   const double margin = kTolerance * ideal.mean;
   if (std::abs(fpr - ideal.mean) <= margin) {

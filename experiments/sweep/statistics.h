@@ -1,14 +1,13 @@
 // From the counts of a cell's trials to an interval and a verdict.
 // docs/theory.md gives the reasoning.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_STATISTICS_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_STATISTICS_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "bloomlab/experiments/sweep/ideal_filter.h"
+#include "bloomlab/filters/bloom/theory.h"
 
 namespace bloomlab {
 
@@ -35,12 +34,12 @@ struct Interval {
 // Covers the mean F over seeds, but for the given two-sided risk. It allows for
 // the variation between filters, and never for less than ideal filters have.
 // Without a false positive, `low` is 0 and `high` is an upper bound.
-Interval FprInterval(const Counts& counts, const IdealFpr& ideal,
+Interval FprInterval(const Counts& counts, const FprModel& ideal,
                      double risk = 0.05);
 
 // Whether F plainly differs between trials, by more than twice the tolerance
 // beyond what it does between ideal filters.
-bool IsErratic(const Counts& counts, const IdealFpr& ideal);
+bool IsErratic(const Counts& counts, const FprModel& ideal);
 
 enum class Verdict : uint8_t { kMatches, kWorse, kBetter, kInconclusive };
 
@@ -49,8 +48,6 @@ std::string VerdictName(Verdict verdict);
 // Worse or better: the interval, widened for a run of `num_cells`, lies wholly
 // beyond the tolerance. Matches: F is within the tolerance, and its 95%
 // interval within twice that, and it is not erratic.
-Verdict Judge(const Counts& counts, const IdealFpr& ideal, uint64_t num_cells);
+Verdict Judge(const Counts& counts, const FprModel& ideal, uint64_t num_cells);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_STATISTICS_H_

@@ -9,9 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "bloomlab/experiments/numbers.h"
 #include "bloomlab/experiments/sweep/results.h"
-#include "bloomlab/experiments/table.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/experiments/text/table.h"
 
 namespace bloomlab {
 namespace {

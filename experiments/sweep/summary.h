@@ -1,11 +1,10 @@
 // What a sweep found, for a terminal.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_SUMMARY_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_SUMMARY_H_
+#pragma once
 
 #include <string>
 
-#include "bloomlab/experiments/csv.h"
+#include "bloomlab/experiments/text/csv.h"
 
 namespace bloomlab {
 
@@ -17,5 +16,3 @@ std::string SummarizeSweep(const CsvTable& results);
 std::string DescribeRow(const CsvRow& row);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_SUMMARY_H_

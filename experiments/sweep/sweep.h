@@ -1,13 +1,12 @@
 // A sweep into a run folder, which keeps each cell as soon as it is finished.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_SWEEP_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_SWEEP_H_
+#pragma once
 
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/run_folder.h"
+#include "bloomlab/experiments/run/run_folder.h"
 #include "bloomlab/experiments/sweep/plan.h"
 #include "bloomlab/experiments/sweep/shards.h"
 
@@ -28,5 +27,3 @@ absl::StatusOr<CsvTable> RunSweep(const SweepPlan& plan, const Shard& shard,
                                   int max_threads, RunFolder& folder);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_SWEEP_H_

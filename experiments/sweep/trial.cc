@@ -4,8 +4,8 @@
 #include <atomic>
 #include <string_view>
 
-#include "bloomlab/experiments/parallel.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {

@@ -1,15 +1,14 @@
 // A cell is one filter configuration on one source of keys. A trial of it
 // builds a filter with fresh seeds and asks it for absent keys.
 
-#ifndef BLOOMLAB_EXPERIMENTS_SWEEP_TRIAL_H_
-#define BLOOMLAB_EXPERIMENTS_SWEEP_TRIAL_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/bench/key_source.h"
+#include "bloomlab/bench/keys/key_source.h"
 #include "bloomlab/filters/filter.h"
 
 namespace bloomlab {
@@ -80,5 +79,3 @@ class Trial {
 uint64_t TrialBytes(const Cell& cell);
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_EXPERIMENTS_SWEEP_TRIAL_H_

@@ -12,8 +12,8 @@
 
 #include "absl/hash/hash.h"
 #include "absl/strings/string_view.h"
-#include "bloomlab/hashing/family.h"
-#include "bloomlab/hashing/lanes-inl.h"
+#include "bloomlab/hashing/internal/family.h"
+#include "bloomlab/hashing/internal/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {

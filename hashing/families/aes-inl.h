@@ -19,24 +19,22 @@
 #include <cstring>
 #include <string_view>
 
-#include "bloomlab/hashing/aes_round-inl.h"
-#include "bloomlab/hashing/bytes.h"
-#include "bloomlab/hashing/family.h"
+#include "bloomlab/hashing/internal/aes_round-inl.h"
+#include "bloomlab/hashing/internal/bytes.h"
+#include "bloomlab/hashing/internal/family.h"
+#include "bloomlab/hashing/internal/string_blocks-inl.h"
 #include "bloomlab/hashing/strategy.h"
-#include "bloomlab/hashing/string_blocks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
-class Aes {
+// kLastRounds follow the step that absorbs a string's length.
+template <int kLastRounds>
+class BasicAes {
  public:
   static constexpr uint32_t kLengthClasses[] = {3, 8, 16, 32, 48, 64, 80};
-  static constexpr HashTraits kTraits = {
-      .name = "aes",
-      .summary = "rounds of AES; the fastest sound hash where the CPU has them",
-      .length_classes = kLengthClasses};
 
-  explicit Aes(uint64_t seed) {
+  explicit BasicAes(uint64_t seed) {
     const AesState zero = MakeAesState(0, 0);
     const AesState root =
         MakeAesState(DeriveSeed(seed, 0), DeriveSeed(seed, 1));
@@ -104,7 +102,10 @@ class Aes {
   }
   template <class S>
   static HWY_INLINE S Finish(S state, S size, S key) {
-    return AesRound(AesRound(Absorb(state, size, key), key), key);
+    state = Absorb(state, size, key);
+    HWY_UNROLL(4)
+    for (int i = 0; i < kLastRounds; ++i) state = AesRound(state, key);
+    return state;
   }
 
   static HWY_INLINE AesState BlockAt(const char* bytes) {
@@ -126,7 +127,7 @@ class Aes {
 
 #if BLOOMLAB_HAS_AES
   HWY_INLINE V64 OfVector(V64 keys) const {
-#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3_DL
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
     return hn::InterleaveLower(Scramble(hn::DupEven(keys), Wide(key_)),
                                Scramble(hn::DupOdd(keys), Wide(key_)));
 #else
@@ -155,6 +156,23 @@ class Aes {
 
   alignas(16) Words start_;
   alignas(16) Words key_;  // Such that Absorb(start_, zeros, key_) is start_.
+};
+
+struct Aes : BasicAes<4> {
+  using BasicAes::BasicAes;
+  static constexpr HashTraits kTraits = {
+      .name = "aes",
+      .summary = "rounds of AES; the fastest sound hash where the CPU has them",
+      .length_classes = kLengthClasses};
+};
+
+struct AesV1 : BasicAes<2> {
+  using BasicAes::BasicAes;
+  static constexpr HashTraits kTraits = {
+      .name = "aes-v1",
+      .summary = "retired: mixes a string's length too little",
+      .former_name = "aes",
+      .length_classes = kLengthClasses};
 };
 
 }  // namespace bloomlab::HWY_NAMESPACE

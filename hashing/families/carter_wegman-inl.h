@@ -12,9 +12,9 @@
 #include <span>
 #include <vector>
 
-#include "bloomlab/hashing/family.h"
-#include "bloomlab/hashing/lanes-inl.h"
-#include "bloomlab/hashing/modulus-inl.h"
+#include "bloomlab/hashing/internal/family.h"
+#include "bloomlab/hashing/internal/lanes-inl.h"
+#include "bloomlab/hashing/internal/modulus-inl.h"
 #include "bloomlab/hashing/strategy.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -14,10 +14,10 @@
 #include <span>
 #include <vector>
 
-#include "bloomlab/hashing/family.h"
-#include "bloomlab/hashing/lanes-inl.h"
-#include "bloomlab/hashing/modulus-inl.h"
-#include "bloomlab/hashing/primes.h"
+#include "bloomlab/hashing/internal/family.h"
+#include "bloomlab/hashing/internal/lanes-inl.h"
+#include "bloomlab/hashing/internal/modulus-inl.h"
+#include "bloomlab/hashing/internal/primes.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {

@@ -16,23 +16,20 @@
 
 #include <string_view>
 
-#include "bloomlab/hashing/bytes.h"
-#include "bloomlab/hashing/family.h"
-#include "bloomlab/hashing/lanes-inl.h"
+#include "bloomlab/hashing/internal/bytes.h"
+#include "bloomlab/hashing/internal/family.h"
+#include "bloomlab/hashing/internal/lanes-inl.h"
 #include "bloomlab/hashing/strategy.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
-class FoldMul {
+template <bool kRetired>
+class BasicFoldMul {
  public:
   static constexpr uint32_t kLengthClasses[] = {3, 7, 16, 32, 48, 64, 80};
-  static constexpr HashTraits kTraits = {
-      .name = "foldmul",
-      .summary = "a folded 128-bit product and one multiplication",
-      .length_classes = kLengthClasses};
 
-  explicit FoldMul(uint64_t seed)
+  explicit BasicFoldMul(uint64_t seed)
       : left_(DeriveSeed(seed, 0)), right_(DeriveSeed(seed, 1)) {}
 
   uint64_t operator()(std::string_view key) const {
@@ -52,7 +49,7 @@ class FoldMul {
     } else {
       state = Absorb(state, ReadShort(bytes, size), 0);
     }
-    return Finish(state + size);
+    return kRetired ? Finish(state + size) : (*this)(state + size);
   }
 
   template <Lanes V>
@@ -65,6 +62,7 @@ class FoldMul {
   // Without the shift F is as good, but the lowest bits would not avalanche.
   template <Lanes V>
   static HWY_INLINE V Finish(V folded) {
+    if (!kRetired) folded = folded ^ Shr<32>(folded);
     const V product = folded * Splat<V>(0x9fb21c651e98df25);
     return product ^ Shr<32>(product);
   }
@@ -75,6 +73,23 @@ class FoldMul {
 
   uint64_t left_;
   uint64_t right_;
+};
+
+struct FoldMul : BasicFoldMul<false> {
+  using BasicFoldMul::BasicFoldMul;
+  static constexpr HashTraits kTraits = {
+      .name = "foldmul",
+      .summary = "folded 128-bit products and one multiplication",
+      .length_classes = kLengthClasses};
+};
+
+struct FoldMulV1 : BasicFoldMul<true> {
+  using BasicFoldMul::BasicFoldMul;
+  static constexpr HashTraits kTraits = {
+      .name = "foldmul-v1",
+      .summary = "retired: its output bits flip together",
+      .former_name = "foldmul",
+      .length_classes = kLengthClasses};
 };
 
 }  // namespace bloomlab::HWY_NAMESPACE

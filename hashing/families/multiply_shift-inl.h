@@ -14,9 +14,9 @@
 #include <array>
 #include <string_view>
 
-#include "bloomlab/hashing/bytes.h"
-#include "bloomlab/hashing/family.h"
-#include "bloomlab/hashing/lanes-inl.h"
+#include "bloomlab/hashing/internal/bytes.h"
+#include "bloomlab/hashing/internal/family.h"
+#include "bloomlab/hashing/internal/lanes-inl.h"
 #include "bloomlab/hashing/strategy.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -12,9 +12,9 @@
 #include <algorithm>
 #include <string_view>
 
-#include "bloomlab/hashing/bytes.h"
-#include "bloomlab/hashing/family.h"
-#include "bloomlab/hashing/lanes-inl.h"
+#include "bloomlab/hashing/internal/bytes.h"
+#include "bloomlab/hashing/internal/family.h"
+#include "bloomlab/hashing/internal/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {

@@ -10,21 +10,21 @@
 
 #include <string_view>
 
-#include "bloomlab/hashing/bytes.h"
-#include "bloomlab/hashing/family.h"
-#include "bloomlab/hashing/lanes-inl.h"
+#include "bloomlab/hashing/internal/bytes.h"
+#include "bloomlab/hashing/internal/family.h"
+#include "bloomlab/hashing/internal/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
-class Wyhash {
+// The three-lane loop runs while kLoopFrom bytes or more remain.
+template <size_t kLoopFrom>
+class BasicWyhash {
  public:
-  static constexpr uint32_t kLengthClasses[] = {3, 16, 32, 48, 64, 80, 96};
-  static constexpr HashTraits kTraits = {.name = "wyhash",
-                                         .summary = "wyhash, final version 4.3",
-                                         .length_classes = kLengthClasses};
+  static constexpr uint32_t kLengthClasses[] = {
+      3, 16, 32, kLoopFrom - 1, 64, 80, kLoopFrom + 47};
 
-  explicit Wyhash(uint64_t seed)
+  explicit BasicWyhash(uint64_t seed)
       : start_(seed ^ MulFold(seed ^ kSecret[0], kSecret[1])) {}
 
   uint64_t operator()(std::string_view key) const {
@@ -62,7 +62,7 @@ class Wyhash {
                                          0x4b33a62ed433d4a3,
                                          0x4d5a2da51de1aa47};
 
-  // The state after everything but a long key's last 1 to 16 bytes.
+  // The state after all but a long key's last 0 to 16 bytes.
   uint64_t Absorb(std::string_view key) const {
     const auto step = [&key](uint64_t state, uint64_t secret) HWY_ATTR {
       const char* bytes = key.data();
@@ -71,7 +71,7 @@ class Wyhash {
                      Read<uint64_t>(bytes + 8) ^ state);
     };
     uint64_t states[] = {start_, start_, start_};
-    while (key.size() > 48) {
+    while (key.size() >= kLoopFrom) {
       for (int i = 0; i < 3; ++i) states[i] = step(states[i], kSecret[i + 1]);
     }
     uint64_t state = states[0] ^ states[1] ^ states[2];
@@ -88,6 +88,22 @@ class Wyhash {
   }
 
   uint64_t start_;
+};
+
+struct Wyhash : BasicWyhash<48> {
+  using BasicWyhash::BasicWyhash;
+  static constexpr HashTraits kTraits = {.name = "wyhash",
+                                         .summary = "wyhash, final version 4.3",
+                                         .length_classes = kLengthClasses};
+};
+
+struct WyhashV1 : BasicWyhash<49> {
+  using BasicWyhash::BasicWyhash;
+  static constexpr HashTraits kTraits = {
+      .name = "wyhash-v1",
+      .summary = "retired: differs from wyhash at 48, 96, ... bytes",
+      .former_name = "wyhash",
+      .length_classes = kLengthClasses};
 };
 
 }  // namespace bloomlab::HWY_NAMESPACE

@@ -1,4 +1,4 @@
-#include "bloomlab/bench/filter_timing.h"
+#include "bloomlab/bench/timing/filter_timing.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "bloomlab/bench/filter_contender.h"
-#include "bloomlab/bench/fixed_length_keys.h"
-#include "bloomlab/bench/key_generators.h"
-#include "bloomlab/bench/workload.h"
+#include "bloomlab/bench/keys/generators/fixed_length_keys.h"
+#include "bloomlab/bench/keys/generators/key_generators.h"
+#include "bloomlab/bench/timing/filter_contender.h"
+#include "bloomlab/bench/timing/workload.h"
 #include "gtest/gtest.h"
 
 namespace bloomlab {

@@ -11,11 +11,11 @@
 #include <string>
 #include <vector>
 
-#include "bloomlab/bench/file_keys.h"
-#include "bloomlab/bench/fingerprint_set.h"
-#include "bloomlab/bench/key_census.h"
-#include "bloomlab/bench/key_reader.h"
-#include "bloomlab/hashing/status.h"
+#include "bloomlab/bench/keys/files/file_keys.h"
+#include "bloomlab/bench/keys/files/fingerprint_set.h"
+#include "bloomlab/bench/keys/files/key_census.h"
+#include "bloomlab/bench/keys/files/key_reader.h"
+#include "bloomlab/hashing/internal/status.h"
 #include "gtest/gtest.h"
 
 namespace bloomlab {

@@ -1,4 +1,4 @@
-#include "bloomlab/bench/key_generators.h"
+#include "bloomlab/bench/keys/generators/key_generators.h"
 
 #include <algorithm>
 #include <bit>
@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "bloomlab/bench/key_shapes.h"
+#include "bloomlab/bench/keys/generators/key_shapes.h"
 #include "gtest/gtest.h"
 
 namespace bloomlab {

@@ -1,5 +1,5 @@
 # A user's project, which tests/cli/test_install.py builds outside the checkout.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(blocklist LANGUAGES CXX)
 
 if(BLOOMLAB_URL)

@@ -13,7 +13,7 @@
 #include <set>
 #include <string>
 
-#include "bloomlab/bench/key_generators.h"
+#include "bloomlab/bench/keys/generators/key_generators.h"
 #include "bloomlab/filters/sizing.h"
 
 namespace bloomlab {
@@ -58,7 +58,7 @@ TEST(IdealFilter, VarianceIsThatOfRealFilters) {
         MakeCell("split256", 400, 4096, 8), MakeCell("split512", 300, 4096, 16),
         MakeCell("sector512", 200, 2048, 8)}) {
     SCOPED_TRACE(cell.layout->name + std::to_string(cell.num_keys));
-    const IdealFpr ideal = IdealFprOf(cell.geometry, cell.num_keys);
+    const FprModel ideal = ModelOf(cell.geometry, cell.num_keys);
     constexpr int kFilters = 4000;
     double squares = 0;
     double fourth_powers = 0;
@@ -99,7 +99,7 @@ TEST(Interval, NoFalsePositiveGivesAnUpperBound) {
 
 TEST(Interval, SaturatedTrialsDoNotLookCertain) {
   const Cell cell = MakeCell("classic", 3, 8, 8);
-  const IdealFpr ideal = IdealFprOf(cell.geometry, cell.num_keys);
+  const FprModel ideal = ModelOf(cell.geometry, cell.num_keys);
   const Counts counts = {1'000'000, {1'000'000, 1'000'000, 1'000'000}};
   EXPECT_LT(FprInterval(counts, ideal).low, ideal.mean);
   EXPECT_EQ(Judge(counts, ideal, 1), Verdict::kInconclusive);
@@ -116,7 +116,7 @@ TEST(Interval, HoldsTheEstimateForAnyCounts) {
       counts.false_positives.push_back(
           std::min(magnitude(1 + i % 41), counts.queries_per_trial));
     }
-    const IdealFpr ideal = {1 / (1 + static_cast<double>(magnitude(60))),
+    const FprModel ideal = {1 / (1 + static_cast<double>(magnitude(60))),
                             static_cast<double>(magnitude(30)) * 1e-8};
     const Interval interval = FprInterval(counts, ideal);
     ASSERT_LE(interval.low, counts.fpr());
@@ -146,8 +146,7 @@ TEST(Judge, OneFreakTrialIsNeitherPassedNorConvicted) {
 }
 
 TEST(Judge, OneUnluckySmallFilterDoesNotConvict) {
-  const IdealFpr ideal =
-      IdealFprOf(MakeCell("block64", 58, 960, 8).geometry, 58);
+  const FprModel ideal = ModelOf(MakeCell("block64", 58, 960, 8).geometry, 58);
   EXPECT_EQ(Judge({100'000, {2480}}, ideal, 1), Verdict::kInconclusive);
   EXPECT_EQ(Judge({100'000, {2480, 2300, 2600}}, ideal, 1), Verdict::kWorse);
 }

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "bloomlab/bench/key_generators.h"
-#include "bloomlab/bench/stand_ins.h"
+#include "bloomlab/bench/keys/generators/key_generators.h"
+#include "bloomlab/bench/timing/stand_ins.h"
 #include "bloomlab/experiments/compare/hash_quality.h"
 #include "gtest/gtest.h"
 
@@ -127,9 +127,11 @@ TEST(CandidatesTest, EveryPlanMeetsTheFprWithinTheMemory) {
       if (!candidate.plan) continue;
       const Geometry& geometry = candidate.plan->geometry;
       EXPECT_LE(geometry.num_bits(), 8 * *question.max_bytes);
-      EXPECT_LE(PromisedFpr(*candidate.layout, geometry, question.num_keys,
-                            candidate.strategy),
-                *question.fpr);
+      EXPECT_LE(
+          candidate.layout->PromisedFpr({candidate.layout, geometry.num_bits(),
+                                         geometry.k, candidate.strategy},
+                                        question.num_keys),
+          *question.fpr);
       EXPECT_EQ(candidate.ScaledTo(candidate.plan->num_keys), geometry);
       EXPECT_GE(candidate.plan->num_keys, question.num_keys);
     }

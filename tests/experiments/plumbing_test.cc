@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "bloomlab/experiments/csv.h"
-#include "bloomlab/experiments/grid.h"
-#include "bloomlab/experiments/numbers.h"
-#include "bloomlab/experiments/table.h"
+#include "bloomlab/experiments/run/grid.h"
+#include "bloomlab/experiments/text/csv.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/experiments/text/table.h"
 
 namespace bloomlab {
 namespace {

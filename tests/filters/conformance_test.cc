@@ -98,9 +98,10 @@ class Conformance : public testing::TestWithParam<const Layout*> {
   static FilterOptions Options(const Strategy& strategy, uint64_t num_bits,
                                int k) {
     const Layout& layout = *GetParam();
-    k = std::min((k + layout.k_step() - 1) / layout.k_step() * layout.k_step(),
-                 layout.max_k);
-    const uint64_t step = layout.bits_step(k);
+    k = std::min((k + layout.parameter_step - 1) / layout.parameter_step *
+                     layout.parameter_step,
+                 layout.max_parameter);
+    const uint64_t step = layout.BitsStep(k);
     return {.num_bits = (num_bits + step - 1) / step * step,
             .k = k,
             .layout = layout.name,

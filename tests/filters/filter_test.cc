@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "bloomlab/filters/theory.h"
+#include "bloomlab/filters/bloom/theory.h"
 #include "bloomlab/filters/typed_filter.h"
 #include "bloomlab/tests/test_keys.h"
 

@@ -1,7 +1,6 @@
 // For the tests and fuzzers of the file formats.
 
-#ifndef BLOOMLAB_TESTS_FILTERS_FORGED_FILES_H_
-#define BLOOMLAB_TESTS_FILTERS_FORGED_FILES_H_
+#pragma once
 
 #include <cstdint>
 #include <cstring>
@@ -9,7 +8,7 @@
 #include <sstream>
 #include <string>
 
-#include "bloomlab/hashing/xxhash.h"
+#include "bloomlab/hashing/internal/xxhash.h"
 
 namespace bloomlab {
 
@@ -43,5 +42,3 @@ inline void Reseal(std::string& file) {
 }
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_TESTS_FILTERS_FORGED_FILES_H_

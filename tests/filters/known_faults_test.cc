@@ -10,7 +10,7 @@
 
 #include "bloomlab/filters/filter.h"
 #include "bloomlab/filters/sizing.h"
-#include "bloomlab/hashing/xxhash.h"
+#include "bloomlab/hashing/internal/xxhash.h"
 #include "bloomlab/tests/test_keys.h"
 
 namespace bloomlab {
@@ -84,9 +84,10 @@ TEST(DefaultFilter, PromisesItsFprAtEveryN) {
   const Strategy strategy = *FindStrategy(FilterOptions().hash);
   for (const double fpr : {0.5, 0.1, 1e-2, 1e-4, 1e-7}) {
     for (uint64_t n = 1; n < 1e10; n += n < 2000 ? 1 : n / 4) {
-      const absl::StatusOr<Plan> plan = MakeDefaultPlan({n, fpr}, strategy);
+      const absl::StatusOr<Sizing> plan =
+          SizeInDefaultLayout({n, fpr}, strategy);
       ASSERT_TRUE(plan.ok()) << plan.status();
-      ASSERT_LE(PromisedFpr(*plan->layout, plan->geometry, n, strategy), fpr);
+      ASSERT_LE(plan->spec.type->PromisedFpr(plan->spec, n), fpr);
     }
   }
 }

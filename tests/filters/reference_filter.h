@@ -3,8 +3,7 @@
 // geometry. It shares no code with the kernels; the hashes have tests of their
 // own.
 
-#ifndef BLOOMLAB_TESTS_FILTERS_REFERENCE_FILTER_H_
-#define BLOOMLAB_TESTS_FILTERS_REFERENCE_FILTER_H_
+#pragma once
 
 #include <algorithm>
 #include <array>
@@ -98,7 +97,7 @@ class ReferenceFilter {
   uint64_t RemixPosition(KeyBatch key, int j) const {
     if (!layout_.blocked())
       return Scale(Stretched(key, j), geometry_.group_bits());
-    if (layout_.parquet_salts) {
+    if (layout_.traits.parquet_salts) {
       constexpr std::array<uint32_t, 8> kSalts = {
           0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
           0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
@@ -122,5 +121,3 @@ class ReferenceFilter {
 };
 
 }  // namespace bloomlab
-
-#endif  // BLOOMLAB_TESTS_FILTERS_REFERENCE_FILTER_H_

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "bloomlab/filters/fill.h"
-#include "bloomlab/filters/theory.h"
+#include "bloomlab/filters/bloom/fill.h"
+#include "bloomlab/filters/bloom/theory.h"
 
 namespace bloomlab {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 const Layout& Named(std::string_view name) { return **FindLayout(name); }
 
 double Exact(const Layout& layout, uint64_t m, uint64_t n, int k) {
-  return ExactFpr(*layout.MakeGeometry(m - m % layout.bits_step(k), k), n);
+  return ExactFpr(*layout.MakeGeometry(m - m % layout.BitsStep(k), k), n);
 }
 
 struct Value {
@@ -125,8 +125,9 @@ TEST(Sizing, AgreesWithParquetsSpecification) {
 // By trying every K.
 double LeastFpr(const Layout& layout, uint64_t m, uint64_t n) {
   double least = 1;
-  for (int k = layout.k_step(); k <= layout.max_k; k += layout.k_step()) {
-    if (m >= layout.bits_step(k))
+  for (int k = layout.parameter_step; k <= layout.max_parameter;
+       k += layout.parameter_step) {
+    if (m >= layout.BitsStep(k))
       least = std::min(least, Exact(layout, m, n, k));
   }
   return least;
@@ -190,7 +191,7 @@ TEST(Sizing, RefusalsNameTheCause) {
 
 TEST(Sizing, DefaultIsTheFastestLayoutUnlessItWastesMemory) {
   const auto layout = [](const Goal& goal) -> std::string {
-    return MakeDefaultPlan(goal, *FindStrategy("xxh3"))->layout->name;
+    return SizeInDefaultLayout(goal, *FindStrategy("xxh3"))->spec.type->name;
   };
   EXPECT_EQ(layout({.num_keys = 1, .fpr = 0.5}), "split512");
   EXPECT_EQ(layout({.num_keys = 1'000'000, .fpr = 1e-2}), "split512");
@@ -208,8 +209,9 @@ TEST(Sizing, DefaultIsTheFastestLayoutUnlessItWastesMemory) {
 TEST(Promise, CountsTheFloors) {
   const auto ratio = [](const Value& v, const char* scheme, int hash_bits) {
     const Layout& layout = Named(v.layout);
-    return PromisedFpr(layout, *layout.MakeGeometry(v.m, v.k), v.n,
-                       *FindStrategy("xxh3", scheme, hash_bits)) /
+    return layout.PromisedFpr(
+               {&layout, v.m, v.k, *FindStrategy("xxh3", scheme, hash_bits)},
+               v.n) /
            v.fpr;
   };
   EXPECT_NEAR(

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "bloomlab/experiments/numbers.h"
+#include "bloomlab/experiments/text/numbers.h"
 
 namespace bloomlab {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
+#include "bloomlab/filters/internal/stored_bits.h"
 #include "bloomlab/filters/parquet.h"
-#include "bloomlab/filters/stored_bits.h"
 #include "bloomlab/tests/filters/forged_files.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

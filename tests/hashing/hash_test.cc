@@ -11,8 +11,8 @@
 
 #include "absl/hash/hash.h"
 #include "absl/strings/match.h"
+#include "bloomlab/hashing/internal/xxhash.h"
 #include "bloomlab/hashing/strategy.h"
-#include "bloomlab/hashing/xxhash.h"
 #include "bloomlab/tests/test_keys.h"
 
 namespace bloomlab {

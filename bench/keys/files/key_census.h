@@ -1,0 +1,45 @@
+// Counts the distinct keys of a stream in 10 to 15 bytes each, whatever their
+// length.
+//
+//   absl::StatusOr<KeySummary> summary = CountKeys(reader);
+//   std::cerr << summary->ToString() << "\n";
+//
+// Integers are counted exactly. Strings are told apart by 64-bit fingerprints:
+// among 10^9 of them, two are taken for one with a chance of 3%.
+
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "bloomlab/bench/keys/files/key_reader.h"
+
+namespace bloomlab {
+
+struct KeySummary {
+  std::string name;
+  bool has_strings = true;
+  uint64_t num_read = 0;  // Duplicates included.
+  uint64_t num_distinct = 0;
+  uint64_t num_padded = 0;  // Distinct keys with a space or tab at either end.
+  std::string first_key;    // Fit to print.
+  // Of the set of keys: their order, repeats and line ends do not change it.
+  uint64_t checksum = 0;
+
+  // urls.txt: 980 distinct text keys, 20 duplicates; the first is "http://a"
+  std::string ToString() const;
+};
+
+// Sees each distinct key once; an integer comes as BytesOf(key). Sorting by
+// fingerprint shuffles keys, in a way unrelated to any hash under test.
+using NewKeyVisitor =
+    std::function<void(uint64_t fingerprint, std::string_view key)>;
+
+// Makes one pass. A file without keys is an error.
+absl::StatusOr<KeySummary> CountKeys(KeyReader& reader,
+                                     const NewKeyVisitor& visit = {});
+
+}  // namespace bloomlab

@@ -1,0 +1,66 @@
+// The keys on which filters of one size are timed, made before any clock
+// starts and the same for every contender.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "bloomlab/bench/keys/key_source.h"
+
+namespace bloomlab {
+
+// Members and non-members in random order, one after the other in memory.
+struct Queries {
+  KeyBatch keys;
+  std::vector<bool> is_member;
+  KeyBuffer storage;
+};
+
+// The lookups that bring a filter back into the caches, or as much of it as
+// they hold. The last level keeps a line only once it was asked for many times.
+constexpr uint64_t NumWarmUpKeys(uint64_t filter_bits) {
+  const uint64_t num_lines = filter_bits / 512;
+  return num_lines <= (1 << 20) ? 24 * num_lines : 1 << 21;
+}
+
+class Workload {
+ public:
+  // Requires num_members < source.capacity(). The source must outlive this.
+  Workload(const KeySource& source, uint64_t seed, uint64_t num_members,
+           uint64_t filter_bits);
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+
+  // About what one with `num_hit_rates` kinds of queries takes.
+  static double Bytes(const KeySource& source, uint64_t num_members,
+                      uint64_t filter_bits, size_t num_hit_rates);
+
+  const KeySource& source() const { return source_; }
+  uint64_t seed() const { return seed_; }
+  double mean_key_bytes() const { return mean_key_bytes_; }
+
+  KeyBatch members() const { return insertions_.Slice(0, num_members_); }
+
+  // The members and, if they are few, more keys: a branch predictor would
+  // learn the lengths of a small set that is inserted again and again.
+  KeyBatch insertions() const { return insertions_; }
+
+  // So many that the predictor cannot learn them, nor a cache hold the lines
+  // that they touch in a filter larger than itself. Made on first use.
+  const Queries& queries(double hit_rate);
+
+ private:
+  const KeySource& source_;
+  uint64_t seed_;
+  uint64_t num_members_;
+  double mean_key_bytes_;
+  size_t num_queries_;
+  KeyBuffer storage_;
+  KeyBatch insertions_;
+  std::map<double, Queries> queries_;
+};
+
+}  // namespace bloomlab

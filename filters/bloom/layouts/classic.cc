@@ -1,0 +1,8 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "bloomlab/filters/bloom/layouts/classic.cc"
+#include "bloomlab/hashing/internal/simd.h"
+
+#include "bloomlab/filters/bloom/kernels/define_layout-inl.h"
+#include "bloomlab/filters/bloom/layouts/classic-inl.h"
+
+BLOOMLAB_DEFINE_LAYOUT(Classic)

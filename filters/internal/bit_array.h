@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "absl/status/statusor.h"
+
+namespace bloomlab {
+
+// Zeroed words in whole, aligned cache lines. From 2 MiB on they ask for huge
+// pages, without which most probes of a large filter would miss the TLB.
+class BitArray {
+ public:
+  // Fails when memory is short.
+  static absl::StatusOr<BitArray> Create(uint64_t num_bits);
+
+  std::span<const uint64_t> words() const { return {words_.get(), size_}; }
+  std::span<uint64_t> words() { return {words_.get(), size_}; }
+
+ private:
+  struct Release {
+    size_t mapped_bytes;  // 0 for memory from the heap.
+    void operator()(uint64_t* words) const;
+  };
+
+  BitArray(void* memory, size_t size, size_t mapped_bytes)
+      : words_(static_cast<uint64_t*>(memory), Release{mapped_bytes}),
+        size_(size) {}
+
+  std::unique_ptr<uint64_t, Release> words_;
+  size_t size_;
+};
+
+}  // namespace bloomlab
