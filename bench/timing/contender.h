@@ -9,14 +9,12 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "bloomlab/filters/filter_type.h"
 #include "bloomlab/hashing/key_batch.h"
 
 namespace bloomlab {
 
 inline constexpr char kOwnLibrary[] = "bloomlab";
-
-// One call for all the keys, or one call a key in a loop.
-enum class Api : uint8_t { kBatch, kSingle };
 
 struct Identity {
   std::string library;
