@@ -30,6 +30,33 @@ absl::StatusOr<KeyReader> OpenColumn(const std::string& path,
 
 }  // namespace
 
+KeyOptions KeyOptions::From(const Settings& settings) {
+  return {settings.Text("key-type"), settings.Text("column"),
+          settings.Text("no-header", "false") != "false",
+          settings.Text("separator"), settings.Text("comment")};
+}
+
+std::vector<std::string> KeyOptions::ToFlags() const {
+  std::vector<std::string> words;
+  const auto add = [&](const std::string& flag, const std::string& value) {
+    if (value.starts_with('-')) {
+      words.push_back(flag + "=" + value);
+    } else if (!value.empty()) {
+      words.insert(words.end(), {flag, value});
+    }
+  };
+  add("--key-type", type);
+  add("--column", column);
+  if (no_header) words.emplace_back("--no-header");
+  add("--separator", separator);
+  add("--comment", comment);
+  return words;
+}
+
+void UpgradeKeySettings(Settings& grid) {
+  if (!grid.Has("key-type")) grid.values["key-type"] = {"text"};
+}
+
 std::vector<Option> KeyFlags() {
   return {{"--key-type", "TYPE",
            "What a key file holds: text (a key a line; the default), u64 (a "

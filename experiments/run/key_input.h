@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,18 +18,27 @@
 
 namespace bloomlab {
 
-// How to read key files. Empty means not given.
+// How to read key files: the values of KeyFlags(), empty where not given.
+// Opening a file checks them.
 struct KeyOptions {
-  std::string type = {};    // --key-type: text, u64 or binary.
-  std::string column = {};  // --column: of a CSV, TSV or Parquet table.
+  std::string type = {};
+  std::string column = {};
+  bool no_header = false;
+  std::string separator = {};
+  std::string comment = {};
 
-  static KeyOptions From(const Settings& settings) {
-    return {settings.Text("key-type"), settings.Text("column")};
-  }
+  static KeyOptions From(const Settings& settings);
+  // The words of a command line that gives these options, not yet quoted.
+  std::vector<std::string> ToFlags() const;
+
+  friend auto operator<=>(const KeyOptions&, const KeyOptions&) = default;
 };
 
-// --key-type and --column, for a command that reads key files.
+// For a command or a suite that reads key files.
 std::vector<Option> KeyFlags();
+
+// Makes a grid of a version 1 run folder read its key files as it did then.
+void UpgradeKeySettings(Settings& grid);
 
 // A file or "-", to be streamed.
 absl::StatusOr<KeyReader> OpenKeyReader(const std::string& path,
