@@ -30,7 +30,7 @@ dependencies:
   - distributed
   - clang-format=22
   - clang-tools=22
-  - clang-22  # Holds the built-in headers that clang-tidy needs.
+  - clang-22  # For the fuzzers, and the built-in headers that clang-tidy needs.
   - ruff=0.16
   - mypy=2.3
   - pandas-stubs

@@ -1,8 +1,11 @@
 # Refuses a compiler that is too old, here and in projects that find the
 # installed library.
 
+set(BLOOMLAB_LEAST_GCC 16 CACHE STRING "Lower only to try a cross compiler")
+mark_as_advanced(BLOOMLAB_LEAST_GCC)
+
 block()
-  set(least_GNU 16)
+  set(least_GNU ${BLOOMLAB_LEAST_GCC})
   set(least_Clang 22)
   if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${least_${CMAKE_CXX_COMPILER_ID}}")
     message(FATAL_ERROR

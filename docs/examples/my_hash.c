@@ -1,18 +1,20 @@
 // A hash as a plugin. From the root of the checkout:
 //
-//   cc -O2 -shared -fPIC -I hashing docs/examples/my_hash.c -o my_hash.so
-//   bloomlab compare --plugin ./my_hash.so --keys urls --n 1M --fpr 1% --out
-//   run
+//   cc -std=c23 -O2 -shared -fPIC -Ihashing docs/examples/my_hash.c -o mine.so
+//   bloomlab compare --plugin ./mine.so --keys urls.txt --fpr 1% --out run
 
 #include <string.h>
 
 #include "plugin.h"
 
+// 2^64 over the golden ratio, which is odd.
+constexpr uint64_t multiplier = 0x9e37'79b9'7f4a'7c15;
+
 // A bijection in which every bit of x reaches every bit of the result.
 static uint64_t mix(uint64_t x) {
-  x = (x ^ (x >> 32)) * 0x9e3779b97f4a7c15;
-  x = (x ^ (x >> 29)) * 0x9e3779b97f4a7c15;
-  x = (x ^ (x >> 32)) * 0x9e3779b97f4a7c15;
+  x = (x ^ (x >> 32)) * multiplier;
+  x = (x ^ (x >> 29)) * multiplier;
+  x = (x ^ (x >> 32)) * multiplier;
   return x ^ (x >> 29);
 }
 
@@ -29,7 +31,7 @@ static uint64_t hash_bytes(uint64_t seed, const void* key, size_t size) {
   return mix(state ^ tail);
 }
 
-const BloomlabPlugin* bloomlab_plugin(void) {
+const BloomlabPlugin* bloomlab_plugin() {
   static const BloomlabPlugin plugin = {.version = BLOOMLAB_PLUGIN_VERSION,
                                         .name = "my-hash",
                                         .bits = 64,

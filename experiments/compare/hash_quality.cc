@@ -4,9 +4,13 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <functional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <utility>
+
+#include "bloomlab/hashing/internal/bytes.h"
 
 namespace bloomlab {
 namespace {
@@ -17,10 +21,14 @@ constexpr size_t kAvalancheKeys = 4096;
 constexpr size_t kCorrelationKeys = 512;  // For each input bit.
 constexpr size_t kUniformityKeys = 131'072;
 constexpr size_t kKeysPerBin = 8;
+constexpr int kEndBits = 20;
+constexpr size_t kLongestRun = 2048;
 
 // On numbered keys of over 16 bytes, XXH3's bits j and j + 32 flip together
 // with a correlation of up to 0.2, and yet its F matches the theory.
 constexpr double kHarmlessCorrelation = 0.5;
+// In the length test wyhash repeats 1% of its XORs, at no cost in F.
+constexpr double kHarmlessRepeats = 0.05 * kLongestRun;
 
 using Values = std::vector<uint64_t>;
 
@@ -60,37 +68,124 @@ QualityTest Worse(const QualityTest& a, const QualityTest& b) {
   return std::abs(b.z) > std::abs(a.z) ? b : a;
 }
 
-// Avalanche and bit independence.
+// Keys that differ little.
 
-// The output bits that change with an input bit, for each key that has it.
-Values OutputFlips(const FunctionPair& hash, KeyBatch keys, size_t bit) {
+// The hashes of some keys, and of an altered twin of each.
+struct Twins {
   Values before;
   Values after;
-  if (keys.has_strings()) {
-    std::vector<std::string_view> views;
-    std::string bytes;
-    for (const std::string_view key : keys.strings()) {
-      if (key.size() <= bit / 8) continue;
-      views.push_back(key);
-      bytes += key;
-      char& byte = bytes[bytes.size() - 1 - bit / 8];
-      byte = static_cast<char>(byte ^ (1 << (bit % 8)));
-    }
-    before = hash.Apply(views);
-    const char* next = bytes.data();
-    for (std::string_view& view : views) {
-      view = {std::exchange(next, next + view.size()), view.size()};
-    }
-    after = hash.Apply(views);
-  } else {
-    Values flipped(keys.integers().begin(), keys.integers().end());
-    for (uint64_t& key : flipped) key ^= uint64_t{1} << bit;
-    before = hash.Apply(keys);
-    after = hash.Apply(flipped);
+
+  Values Flips() const {
+    return std::views::zip_transform(std::bit_xor(), before, after) |
+           std::ranges::to<Values>();
   }
-  for (size_t i = 0; i < after.size(); ++i) after[i] ^= before[i];
-  return after;
+
+  // A pair counts once, even if both its keys were given.
+  Values DistinctFlips() const {
+    auto pairs = std::views::zip_transform(
+                     [](uint64_t a, uint64_t b) {
+                       return std::pair(a ^ b, std::min(a, b));
+                     },
+                     before, after) |
+                 std::ranges::to<std::vector>();
+    std::ranges::sort(pairs);
+    pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+    return pairs | std::views::keys | std::ranges::to<Values>();
+  }
+};
+
+// Bits are numbered from the last byte.
+void FlipBit(std::span<char> key, size_t bit) {
+  key[key.size() - 1 - bit / 8] ^= static_cast<char>(1 << bit % 8);
 }
+
+// The keys that have this bit, with and without it flipped.
+Twins TwinsByBit(const FunctionPair& hash, KeyBatch keys, size_t bit) {
+  if (!keys.has_strings()) {
+    Values flipped(std::from_range, keys.integers());
+    for (uint64_t& key : flipped) key ^= uint64_t{1} << bit;
+    return {hash.Apply(keys), hash.Apply(flipped)};
+  }
+  std::vector<std::string_view> views;
+  std::string bytes;
+  for (const std::string_view key : keys.strings()) {
+    if (key.size() <= bit / 8) continue;
+    views.push_back(key);
+    FlipBit(bytes += key, bit);
+  }
+  Values before = hash.Apply(views);
+  const char* next = bytes.data();
+  for (std::string_view& view : views)
+    view = {std::exchange(next, next + view.size()), view.size()};
+  return {std::move(before), hash.Apply(views)};
+}
+
+// Runs of zero bytes, each with the run that is one byte longer.
+Twins TwinsByLength(const FunctionPair& hash) {
+  const std::string zeros(kLongestRun, '\0');
+  std::vector<std::string_view> runs;
+  for (size_t size = 0; size <= zeros.size(); ++size)
+    runs.emplace_back(zeros.data(), size);
+  const Values values = hash.Apply(runs);
+  return {{values.begin(), values.end() - 1},
+          {values.begin() + 1, values.end()}};
+}
+
+// The hashes of all keys that differ from the first in two bits. Of a string
+// only the last 32 bytes are taken.
+Values HashesNearFirst(const FunctionPair& hash, KeyBatch keys) {
+  std::string_view first =
+      keys.has_strings() ? keys.strings()[0] : BytesOf(keys.integers()[0]);
+  first.remove_prefix(first.size() - std::min<size_t>(first.size(), 32));
+  std::string bytes;
+  for (size_t high = 0; high < 8 * first.size(); ++high) {
+    for (size_t low = 0; low < high; ++low) {
+      const auto key = std::span(bytes += first).last(first.size());
+      FlipBit(key, high);
+      FlipBit(key, low);
+    }
+  }
+  std::vector<std::string_view> strings;
+  Values integers;
+  for (size_t at = 0; at < bytes.size(); at += first.size()) {
+    strings.emplace_back(&bytes[at], first.size());
+    if (!keys.has_strings()) integers.push_back(Read<uint64_t>(&bytes[at]));
+  }
+  return keys.has_strings() ? hash.Apply(strings) : hash.Apply(integers);
+}
+
+// Collisions.
+
+// Only an excess fails. The z is the signed root of the Poisson deviance.
+QualityTest Collisions(std::string_view name, Values values, int bits) {
+  std::ranges::sort(values);
+  const auto found = static_cast<double>(std::ranges::unique(values).size());
+  const auto keys = static_cast<double>(values.size());
+  const double load = std::ldexp(keys, -bits);
+  // The exact form cancels at light load.
+  const double expected =
+      keys * (load < 1e-4 ? load / 2 : 1 + std::expm1(-load) / load);
+  const double deviance =
+      found > expected
+          ? 2 * (found * std::log(found / expected) - found + expected)
+          : 0;
+  return {name, found, expected, std::sqrt(std::max(deviance, 0.0))};
+}
+
+// In the top kEndBits bits of the values or in the bottom ones, whichever is
+// worse. Whole values would collide too rarely to show a fault.
+QualityTest CollisionsAtEnds(std::string_view name, const Values& values,
+                             int bits) {
+  const int kept = std::min(bits, kEndBits);
+  const auto from = [&](int shift) {
+    Values ends = values;
+    for (uint64_t& end : ends) end = (end >> shift) % (uint64_t{1} << kept);
+    return Collisions(name, std::move(ends), kept);
+  };
+  return Worse(from(0), from(bits - kept));
+}
+
+// Avalanche and bit independence.
 
 // Column j holds bit j of every value, 64 values to a word.
 std::array<Values, 64> Columns(std::span<const uint64_t> values) {
@@ -155,22 +250,33 @@ QualityTest BitIndependence(const Values& flips, int bits,
   return worst;
 }
 
-void TestFlips(const FunctionPair& hash, KeyBatch keys, HashQuality& quality) {
+void TestNearKeys(const FunctionPair& hash, KeyBatch keys,
+                  HashQuality& quality) {
   QualityTest avalanche = {"avalanche", 0.5, 0.5, 0};
+  QualityTest differential = {"differential", 0, 0, 0};
   Values pooled;
   for (size_t bit = 0; bit < 64; ++bit) {
-    Values flips = OutputFlips(hash, keys, bit);
+    const Twins twins = TwinsByBit(hash, keys, bit);
+    const Values flips = twins.Flips();
     if (flips.empty()) break;
     AddAvalancheRow(flips, hash.bits(), avalanche, quality.avalanche);
-    flips.resize(std::min(flips.size(), kCorrelationKeys));
-    pooled.insert(pooled.end(), flips.begin(), flips.end());
+    pooled.append_range(flips | std::views::take(kCorrelationKeys));
+    differential = Worse(
+        differential, CollisionsAtEnds(differential.name, twins.DistinctFlips(),
+                                       hash.bits()));
   }
-  quality.tests.push_back(avalanche);
-  quality.tests.push_back(
-      BitIndependence(pooled, hash.bits(), quality.correlation));
+  quality.tests.append_range(std::array{
+      avalanche, BitIndependence(pooled, hash.bits(), quality.correlation),
+      differential,
+      CollisionsAtEnds("sparse", HashesNearFirst(hash, keys), hash.bits())});
+  if (!keys.has_strings()) return;
+  quality.tests
+      .emplace_back(
+          CollisionsAtEnds("length", TwinsByLength(hash).Flips(), hash.bits()))
+      .tolerance = kHarmlessRepeats;
 }
 
-// Uniformity and collisions.
+// Uniformity.
 
 // Chi-square of `count` items over 2^bin_bits bins, with Wilson and Hilferty's
 // normal approximation. Too even a spread fails too: it is the keys' structure
@@ -188,23 +294,6 @@ QualityTest Uniformity(std::string_view name, size_t count, int bin_bits,
   const double variance = 2 / (9 * (bins - 1));
   return {name, ratio, 1,
           (std::cbrt(ratio) - 1 + variance) / std::sqrt(variance)};
-}
-
-// Only an excess fails. The z is the signed root of the Poisson deviance.
-QualityTest Collisions(Values values, int bits) {
-  std::sort(values.begin(), values.end());
-  const auto found = static_cast<double>(
-      values.end() - std::unique(values.begin(), values.end()));
-  const auto keys = static_cast<double>(values.size());
-  const double load = std::ldexp(keys, -bits);
-  // The exact form cancels at light load.
-  const double expected =
-      keys * (load < 1e-4 ? load / 2 : 1 + std::expm1(-load) / load);
-  const double deviance =
-      found > expected
-          ? 2 * (found * std::log(found / expected) - found + expected)
-          : 0;
-  return {"collisions", found, expected, std::sqrt(std::max(deviance, 0.0))};
 }
 
 void TestSpread(const FunctionPair& hash, KeyBatch keys, HashQuality& quality) {
@@ -229,7 +318,8 @@ void TestSpread(const FunctionPair& hash, KeyBatch keys, HashQuality& quality) {
   };
   quality.tests.push_back(alone("high-bits", high));
   quality.tests.push_back(alone("low-bits", low));
-  quality.tests.push_back(Collisions(hash.Apply(keys), hash.bits()));
+  quality.tests.push_back(
+      Collisions("collisions", hash.Apply(keys), hash.bits()));
   quality.tests.push_back(Worse(paired(high), paired(low)));
 }
 
@@ -239,7 +329,7 @@ HashQuality MeasureQuality(const Strategy& strategy, KeyBatch keys,
                            uint64_t seed, const Target& target) {
   const FunctionPair hash(strategy, seed, target);
   HashQuality quality;
-  TestFlips(hash, keys.Slice(0, kAvalancheKeys), quality);
+  TestNearKeys(hash, keys.Slice(0, kAvalancheKeys), quality);
   TestSpread(hash, keys, quality);
   return quality;
 }

@@ -41,6 +41,12 @@ using BitMatrix = std::vector<std::vector<double>>;
 struct HashQuality {
   // avalanche:          how often flipping an input bit flips an output bit;
   // bit-independence:   the correlation between two output bits' flips;
+  // differential:       collisions among the XORs of two keys' hashes, where
+  // the
+  //                     keys differ in one given bit;
+  // sparse:             collisions among keys that differ in a few bits;
+  // length:             the same as differential for strings, on runs of zeros
+  //                     that differ by one byte in length;
   // high-bits, low-bits: chi-square per degree of freedom, at each end;
   // collisions:         keys whose whole hash an earlier key has;
   // seed-independence:  chi-square of a key's values under two seeds.

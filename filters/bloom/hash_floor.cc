@@ -38,24 +38,15 @@ double MeanOverUnevenCells(double values, uint64_t range, uint64_t num_keys,
   return std::lerp(at(fewer), at(fewer + 1), share_of_more);
 }
 
-// The same for a draw of this strategy. The division family draws a residue
-// modulo a random prime, so its mean is also over where that prime may lie. In
-// `classic` this errs on the high side, by up to 3 times for `division-small`:
-// it takes all K primes to be equal, which crowds their bits.
-template <class Function>
-double MeanOverDraws(const Strategy& strategy, int k, uint64_t range,
-                     uint64_t num_keys, Function f) {
+// How many values a draw of this strategy has before it is reduced to `range`.
+// The division family has those below a random prime: `quantile` says where
+// among the possible primes it lies.
+double ValuesOfDraw(const Strategy& strategy, int k, uint64_t range,
+                    double quantile) {
   const double values = std::ldexp(1.0, strategy.hash_bits);
-  if (!strategy.hash->moduli)
-    return MeanOverUnevenCells(values, range, num_keys, f);
-  constexpr int kPoints = 8;
+  if (!strategy.hash->moduli) return values;
   const auto [low, high] = strategy.hash->moduli(range, k + 1);
-  double sum = 0;
-  for (int i = 0; i < kPoints; ++i) {
-    const double prime = std::lerp(low, high, (i + 0.5) / kPoints);
-    sum += MeanOverUnevenCells(std::min(prime, values), range, num_keys, f);
-  }
-  return sum / kPoints;
+  return std::min(values, std::lerp(low, high, quantile));
 }
 
 // The exact F, where each draw has only the values that the strategy gives it.
@@ -67,16 +58,24 @@ double FprOfNarrowDraws(const Layout& layout, Geometry geometry,
       const uint64_t reached = (uint64_t{1} << bits) / geometry.lanes;
       geometry.lane_bits = std::clamp<uint64_t>(reached, 1, geometry.lane_bits);
     }
-    return MeanOverDraws(
-        strategy, geometry.k, geometry.blocks, num_keys,
-        [&](uint64_t keys) { return ExactFpr(geometry, keys); });
+    // One prime decides how many blocks are reached, so take the least.
+    return MeanOverUnevenCells(
+        ValuesOfDraw(strategy, geometry.k, geometry.blocks, 0), geometry.blocks,
+        num_keys, [&](uint64_t keys) { return ExactFpr(geometry, keys); });
   }
-  const double per_draw = MeanOverDraws(
-      strategy, geometry.k, geometry.group_bits(), num_keys,
-      [&](uint64_t keys) {
-        return std::pow(ExactFpr(geometry, keys), 1.0 / geometry.k);
-      });
-  return std::pow(per_draw, geometry.k);
+  // The mean over a draw's prime. In `classic` this is up to 3 times too high
+  // for `division-small`, as it lets all K draws crowd below the same prime.
+  const int points = strategy.hash->moduli ? 8 : 1;
+  const uint64_t range = geometry.group_bits();
+  double sum = 0;
+  for (int i = 0; i < points; ++i) {
+    sum += MeanOverUnevenCells(
+        ValuesOfDraw(strategy, geometry.k, range, (i + 0.5) / points), range,
+        num_keys, [&](uint64_t keys) {
+          return std::pow(ExactFpr(geometry, keys), 1.0 / geometry.k);
+        });
+  }
+  return std::pow(sum / points, geometry.k);
 }
 
 // Under `double` and `enhanced`, a key's bits follow from a pair (a, b) out of

@@ -1,14 +1,21 @@
 """The library as other projects get it, and the order of the folders."""
 
+import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 FOLDERS = ["hashing", "filters", "bench", "experiments"]
 TOOL_PACKAGES = ["benchmark", "CLI11", "tomlplusplus", "nlohmann_json", "ZLIB", "GTest"]
+HAS_AVX2 = " avx2 " in Path("/proc/cpuinfo").read_text()
+FLAG_SETS = ["-march=native -DXXHASH_FIRST"]
+if HAS_AVX2:
+    FLAG_SETS += ["-march=x86-64-v3", "-march=haswell -maes -DXXHASH_FIRST"]
 
 
 def run(*command):
@@ -36,13 +43,67 @@ def test_the_documented_example_is_the_one_that_is_compiled(repository):
     assert f"```cpp\n{example}```" in (repository / "docs" / "library.md").read_text()
 
 
-def test_an_installed_library_can_be_moved_and_found(bloomlab, repository, tmp_path):
-    build = bloomlab.path.parent
+@pytest.fixture(scope="module")
+def prefix(bloomlab, tmp_path_factory):
+    """The library, installed and then moved."""
+    build, folder = bloomlab.path.parent, tmp_path_factory.mktemp("installed")
     if "-fsanitize" in (build / "CMakeCache.txt").read_text():
         pytest.skip("a sanitized library links only into sanitized programs")
-    run("cmake", "--install", build, "--prefix", tmp_path / "first")
-    prefix = (tmp_path / "first").rename(tmp_path / "moved")
-    build_and_run_consumer(repository, tmp_path / "user", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--install", build, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def consumer(repository, prefix, tmp_path_factory):
+    """The build folder of a user's project."""
+    folder = tmp_path_factory.mktemp("user") / "project"
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    options.append(f"-DFLAG_SETS={';'.join(FLAG_SETS)}")
+    if HAS_AVX2:
+        options.append("-DUNOPTIMISED_FLAG_SETS=-march=x86-64;-march=x86-64-v3")
+    build_and_run_consumer(repository, folder, *options)
+    return folder / "build"
+
+
+def test_the_bytes_of_objects_are_found_under_any_flags(consumer):
+    programs = list(consumer.glob("object_keys*"))
+    assert len(programs) == len(FLAG_SETS)
+    for program in programs:
+        run(program)
+
+
+@pytest.mark.skipif(not HAS_AVX2, reason="compares two x86 instruction sets")
+def test_typed_filters_built_with_different_flags_share_no_kernel(consumer):
+    def kernels(library):
+        symbols = re.findall(r" W (.*)", run("nm", "--demangle", library))
+        own = r"bloomlab::(\w+::)*(N_\w+::|Read|DeriveSeed)"
+        return {symbol for symbol in symbols if re.search(own, symbol)}
+
+    plain, wide = map(kernels, consumer.glob("libsymbols*.a"))
+    assert plain
+    assert not plain & wide
+
+
+def test_public_headers_define_no_macro_but_guards(consumer, prefix):
+    entries = json.loads((consumer / "compile_commands.json").read_text())
+    command = next(shlex.split(e["command"]) for e in entries if "/typed.dir/" in e["command"])
+    command = command[: command.index("-o")]
+    headers = [path for path in prefix.glob("include/bloomlab/*/*.h") if path.name != "plugin.h"]
+    includes = [word for path in headers for word in ("-include", path)]
+    macros = re.findall(
+        r"#define (\w+)", run(*command, *includes, "-dM", "-E", "-xc++", os.devnull)
+    )
+    ours = [name for name in macros if re.match("BLOOMLAB|XXH|HWY_WANT_AVX3_DL", name)]
+    assert ours
+    assert [name for name in ours if not name.endswith("_H_")] == []
+
+
+def test_an_old_compiler_is_told_which_version_is_needed(repository):
+    old = ["-DCMAKE_CXX_COMPILER_ID=GNU", "-DCMAKE_CXX_COMPILER_VERSION=15.3.0"]
+    command = ["cmake", *old, "-P", repository / "cmake" / "Compiler.cmake"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode != 0
+    assert "needs GCC 16" in done.stderr
 
 
 @pytest.mark.slow

@@ -176,7 +176,8 @@ TEST(KnownFault, IndexSpaceNeverReached) {
   // The estimate's deviation is below the root of N.
   EXPECT_NEAR(estimate({.num_keys = 10'000, .fpr = 0.01}), 10'000, 400);
   EXPECT_LT(estimate({.num_keys = 10'000,
-                      .fpr = 0.01,
+                      .num_bits = 96'000,
+                      .k = 7,
                       .layout = "classic",
                       .hash = "division-small"}),
             5000);

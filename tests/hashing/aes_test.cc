@@ -72,7 +72,8 @@ class PlainAes {
       key.copy(reinterpret_cast<char*>(block.data()), 16, 16 * n);
       state = Round(Round(state, key_), block);
     }
-    return Finish(Round(Round(state, key_), OfWords(key.size(), 0)));
+    state = Round(Round(state, key_), OfWords(key.size(), 0));
+    return Finish(Round(Round(state, key_), key_));
   }
 
  private:
@@ -126,14 +127,18 @@ TEST(Aes, FollowsItsDescriptionOnEveryTarget) {
   }
 }
 
-TEST(Aes, TellsTrailingZerosApart) {
-  const std::string zeros(300, '\0');
+// With two rounds after the length, these XORs would take 514 values.
+TEST(Aes, MixesTheLengthAsWellAsTheBytes) {
+  const std::string zeros(3000, '\0');
   std::vector<std::string_view> keys;
   keys.reserve(zeros.size());
   for (size_t size = 0; size < zeros.size(); ++size)
     keys.emplace_back(zeros.data(), size);
   const std::vector<uint64_t> values = AesOf(keys, Targets().front());
-  EXPECT_EQ(std::set(values.begin(), values.end()).size(), keys.size());
+  std::set<uint64_t> xors = {0};
+  for (size_t i = 1; i < values.size(); ++i)
+    xors.insert(values[i - 1] ^ values[i]);
+  EXPECT_EQ(xors.size(), keys.size());
 }
 
 }  // namespace

@@ -50,6 +50,7 @@ TEST(Hashes, GivePublishedValues) {
     uint64_t value;
   };
   const uint64_t one = 1;
+  const std::string as(48, 'a');
   const Vector vectors[] = {
       {"xxh64", 0, "", 0xef46db3751d8e999},
       {"xxh64", 0, "hello", 0x26c7827d889f6da3},
@@ -78,6 +79,8 @@ TEST(Hashes, GivePublishedValues) {
        "1234567890123456789012345678901234567890"
        "1234567890123456789012345678901234567890",
        0x6cc5eab49a92d617},
+      {"wyhash", 0, as, 0xb6bc7d5360ed44f6},
+      {"wyhash-v1", 0, as, 0x111a9da7f7f38433},
       // Noll's test vectors.
       {"fnv1a", 0, "", 0xcbf29ce484222325},
       {"fnv1a", 0, "a", 0xaf63dc4c8601ec8c},
@@ -92,6 +95,41 @@ TEST(Hashes, GivePublishedValues) {
           << v.hash << " of '" << v.key << "' on " << target.name;
     }
   }
+}
+
+// Each digest was computed in this way from the makers' own code: wyhash.h 4.3,
+// MurmurHash3.cpp, Noll's hash_64a.c, Abseil's CRC-32C and xxHash 0.8.3.
+TEST(Hashes, AgreeWithTheirMakersAtEveryLength) {
+  const std::pair<const char*, uint64_t> digests[] = {
+      {"wyhash", 0xcbf28d9311c48946}, {"murmur3", 0x681d768c6fdabb08},
+      {"fnv1a", 0xdd14379230c1d97b},  {"crc32", 0xf679084fca4803d7},
+      {"xxh3", 0x57e47a6525f8b71a},   {"xxh64", 0x9aa6b3bf6b7b26f6}};
+  std::string text;
+  while (text.size() < 1100)
+    text += static_cast<char>(DeriveSeed(1, text.size()));
+  std::vector<std::string_view> keys;
+  for (size_t size = 0; size <= text.size(); ++size)
+    keys.emplace_back(text.data(), size);
+  for (const auto& [name, expected] : digests) {
+    for (const Target& target : Targets()) {
+      uint64_t digest = 0;
+      for (const uint64_t seed :
+           Values{0, 1, 0xffffffff, 0xb1001ab5eed5, 0xfedcba9876543210}) {
+        for (const uint64_t value : Apply(Bind(name, seed, target), keys))
+          digest = DeriveSeed(digest, value);
+      }
+      EXPECT_EQ(digest, expected) << name << " on " << target.name;
+    }
+  }
+}
+
+TEST(Hashes, RetiredOnesAreFoundButNotListed) {
+  for (const std::string name : {"aes", "foldmul", "wyhash"}) {
+    EXPECT_EQ(HashOfVersion1(name), name + "-v1");
+    EXPECT_FALSE(
+        std::ranges::contains(Hashes(), FindHash(name + "-v1").value()));
+  }
+  EXPECT_EQ(HashOfVersion1("xxh3"), "xxh3");
 }
 
 TEST(Hashes, AgreeWithTheirLibraries) {
