@@ -1,12 +1,16 @@
 #include "bloomlab/bench/machine.h"
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <string>
+#include <thread>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -19,12 +23,7 @@
 namespace bloomlab {
 namespace {
 
-std::string FirstLine(const char* path) {
-  std::ifstream file(path);
-  std::string line;
-  std::getline(file, line);
-  return line;
-}
+namespace fs = std::filesystem;
 
 // Empty if /proc/cpuinfo has no such field.
 std::string CpuField(const std::string& name) {
@@ -50,8 +49,9 @@ std::string CpuName() {
 
 // The kernel's policy: "always", "madvise" or "never".
 std::string HugePages() {
-  const std::string choices =
-      FirstLine("/sys/kernel/mm/transparent_hugepage/enabled");
+  std::string choices;
+  std::getline(std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled"),
+               choices);
   const size_t open = choices.find('[');
   if (open == std::string::npos) return "never";
   return choices.substr(open + 1, choices.find(']') - open - 1);
@@ -65,6 +65,43 @@ std::string SystemName() {
 
 uint64_t MemoryBytes() {
   return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
+// A limit of 0 stands for none.
+void Lower(uint64_t& value, uint64_t limit) {
+  if (limit > 0) value = std::min(value, limit);
+}
+
+// Slurm enforces these only if it is set up with control groups.
+void ApplySlurmJob(Allowance& allowance) {
+  const auto variable = [](const char* name) {
+    const char* text = std::getenv(name);
+    uint64_t value = 0;
+    return text != nullptr && absl::SimpleAtoi(text, &value) ? value : 0;
+  };
+  const uint64_t task_cpus = variable("SLURM_CPUS_PER_TASK");
+  const uint64_t node_cpus = variable("SLURM_CPUS_ON_NODE");
+  Lower(allowance.cores, task_cpus);
+  Lower(allowance.cores, node_cpus);
+  Lower(allowance.memory_bytes, variable("SLURM_MEM_PER_NODE") << 20);
+  Lower(allowance.memory_bytes,
+        variable("SLURM_MEM_PER_CPU") * std::max(task_cpus, node_cpus) << 20);
+}
+
+// Each version has files of its own. "max" and "-1" set no limit.
+void ApplyControlGroup(const fs::path& folder, Allowance& allowance) {
+  for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
+    uint64_t bytes = 0;
+    std::ifstream(folder / file) >> bytes;
+    Lower(allowance.memory_bytes, bytes);
+  }
+  int64_t quota = 0;
+  int64_t period = 0;
+  std::ifstream(folder / "cpu.max") >> quota >> period;
+  std::ifstream(folder / "cpu.cfs_quota_us") >> quota;
+  std::ifstream(folder / "cpu.cfs_period_us") >> period;
+  if (quota > 0 && period > 0)
+    Lower(allowance.cores, (quota + period - 1) / period);
 }
 
 }  // namespace
@@ -96,16 +133,27 @@ nlohmann::json DescribeMachine(const Target& target) {
 
 std::string CpuFeatures() { return CpuField("flags") + CpuField("Features"); }
 
-uint64_t MemoryLimitBytes() {
-  uint64_t bytes = MemoryBytes();
-  if (uint64_t group = 0;
-      absl::SimpleAtoi(FirstLine("/sys/fs/cgroup/memory.max"), &group)) {
-    bytes = std::min(bytes, group);
+Allowance ReadAllowance(const std::string& root) {
+  Allowance allowance = {std::thread::hardware_concurrency(), MemoryBytes()};
+  if (cpu_set_t cpus; sched_getaffinity(0, sizeof(cpus), &cpus) == 0) {
+    allowance.cores = CPU_COUNT(&cpus);
   }
   if (rlimit own = {}; getrlimit(RLIMIT_AS, &own) == 0) {
-    bytes = std::min<uint64_t>(bytes, own.rlim_cur);
+    Lower(allowance.memory_bytes, own.rlim_cur);
   }
-  return bytes;
+  ApplySlurmJob(allowance);
+  // Lines are "0::/path" in cgroup v2, and "4:cpu,cpuacct:/path" in v1.
+  std::ifstream groups(fs::path(root) / "proc/self/cgroup");
+  for (std::string id, controllers, path;
+       std::getline(groups, id, ':') &&
+       std::getline(groups, controllers, ':') && std::getline(groups, path);) {
+    fs::path folder = fs::path(root) / "sys/fs/cgroup" / controllers;
+    ApplyControlGroup(folder, allowance);
+    for (const fs::path& child : fs::path(path).relative_path()) {
+      ApplyControlGroup(folder /= child, allowance);
+    }
+  }
+  return allowance;
 }
 
 }  // namespace bloomlab

@@ -18,8 +18,16 @@ nlohmann::json DescribeMachine(const Target& target);
 // As /proc/cpuinfo lists them, with spaces between.
 std::string CpuFeatures();
 
-// What this process may use: the least of the machine's memory, its control
-// group's limit and its own.
-uint64_t MemoryLimitBytes();
+// What this process may use: the least that the machine, its CPU affinity, its
+// own limits, its Slurm job, and its control groups and their parents allow.
+struct Allowance {
+  uint64_t cores;  // A CPU quota is rounded up.
+  uint64_t memory_bytes;
+};
+
+// Control groups are looked up under `root`, which only a test changes.
+Allowance ReadAllowance(const std::string& root = "/");
+
+inline uint64_t MemoryLimitBytes() { return ReadAllowance().memory_bytes; }
 
 }  // namespace bloomlab

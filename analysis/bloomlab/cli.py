@@ -26,9 +26,11 @@ def _report(options: argparse.Namespace) -> None:
 
 
 def _cluster(options: argparse.Namespace) -> None:
-    from bloomlab.cluster import run_shards
+    from bloomlab.cluster import run_sweep
 
-    run_shards(options.scheduler, options.program, options.arguments, options.shards, options.out)
+    sys.exit(
+        run_sweep(options.scheduler, options.program, options.arguments, options.cells, options.out)
+    )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -51,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     cluster.add_argument("arguments", nargs="+")
     cluster.add_argument("--scheduler", required=True)
     cluster.add_argument("--program", type=Path, required=True)
-    cluster.add_argument("--shards", type=int, required=True)
+    cluster.add_argument("--cells", type=int, required=True)
     cluster.add_argument("--out", type=Path, required=True)
     cluster.set_defaults(run=_cluster)
     return parser

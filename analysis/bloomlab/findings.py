@@ -48,6 +48,16 @@ def caveats(study: Study) -> Iterator[str]:
                 yield f"In {_cells(short)}, {cause} stopped the run short of the asked precision."
         if "stable" in rows and len(unstable := rows.loc[rows["stable"].eq(False), "hash"]):
             yield f"Not stable between processes or platforms: {words.listed(unstable.unique())}."
+    if not study.timings.empty and (crowded := study.timings["oversubscribed"].sum()):
+        yield (
+            f"Oversubscribed: {words.counted(crowded, 'timed row')} had more threads than usable "
+            "cores, and cannot show scaling."
+        )
+    hashes = {
+        name for table in ("results", "timings") for name in study.table(table).get("hash", [])
+    }
+    if retired := sorted(hashes & {"aes-v1", "foldmul-v1", "wyhash-v1"}):
+        yield f"Retired, and named without -v1 by release 0.1.0: {words.listed(retired)}."
     if "fpr_check" in study.timings and not (off := study.timings.query("fpr_check != 'ok'")).empty:
         yield (
             f"F was off its theory in {words.counted(len(off), 'timed row')}, "
@@ -86,7 +96,7 @@ def of_memory(rows: pd.DataFrame, conditions: str) -> str:
     target = rows["fpr_target"].min()
     low, high = _extremes(rows[rows["fpr_target"] == target], "bits_per_key")
     return (
-        f"An F of {words.rate(target)} takes from {words.number(low['bits_per_key'])} bits a key "
+        f"An F of {words.rate(target)} takes from {words.number(low['bits_per_key'])} bits per key "
         f"({low['layout']}) to {words.number(high['bits_per_key'])} ({high['layout']}); "
         f"{conditions}."
     )
@@ -181,7 +191,7 @@ def _choices(candidates: pd.DataFrame) -> Iterator[str]:
             f"Use {best['layout']} with {best['hash']}/{best['scheme']} and K = {best['k']:.0f}: "
             f"{words.number(best['m'] / 8e6)} MB for {words.count(best['n'])} keys at "
             f"F = {words.rate(best['fpr_promised'])}, and {words.number(best['lookup_ns'])} ns "
-            "a lookup."
+            "per lookup."
         )
     if not (candidates["status"] == "recommended").any():
         yield "No candidate can be recommended."
@@ -200,6 +210,11 @@ def _contests(ratios: pd.DataFrame) -> Iterator[str]:
             f"bloomlab runs at {words.span(part['ratio'], words.times)} the speed of the fastest "
             f"peer{median * (len(part) > 2)}; "
             f"{words.conditions(grid.held(part, ['op', 'api', 'target']))}."
+        )
+    if "best_ratio" in ratios and len(best := ratios["best_ratio"].dropna()):
+        yield (
+            "Those figures are for default options. With its fastest layout and hash, bloomlab "
+            f"runs at {words.span(best, words.times)} the speed of the fastest peer."
         )
     if lost := (contested["ratio"] < 1).sum():
         yield f"A peer is faster in {lost} of {words.counted(len(contested), 'contest')}."

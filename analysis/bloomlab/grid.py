@@ -1,7 +1,7 @@
 """Finds the axes that a table really varies.
 
 N, M, M/N, F and K follow from one another, so columns that merely change are not axes: a sweep over
-N at 10 bits a key changes M too, and must still give one curve.
+N at 10 bits per key changes M too, and must still give one curve.
 """
 
 import math
@@ -19,34 +19,20 @@ _SIZINGS = (
     ["memory", "fpr_target"],
     ["memory", "bits_per_key"],
 )
-_LARGEST_BLOCK_BITS = 512
 
 
 def with_labels(rows: pd.DataFrame) -> pd.DataFrame:
     """Adds the columns `strategy` (hash, scheme and width) and `memory`, and shortens paths."""
     strategy = rows["hash"] + ("/" + rows["scheme"]).replace("/", "")
     if "hash_bits" in rows and rows.groupby("hash")["hash_bits"].nunique().max() < 4:
-        # A hash's own width goes without saying; one that was cut does not.
+        # Only a truncated hash has its width in its label.
         bits = rows["hash_bits"]
         cut = (bits < bits.groupby(rows["hash"]).transform("max")) | (bits.max() < 64)
         narrow = cut & (bits > 0)
         strategy += rows["hash_bits"].map(" {:.0f}-bit".format).where(narrow, "")
         rows = rows.drop(columns="hash_bits")
-    return with_short_paths(rows).assign(strategy=strategy, memory=_asked_bits(rows) / 8)
-
-
-def _asked_bits(rows: pd.DataFrame) -> "pd.Series[float]":
-    """One M for the sizes that differ only as each layout rounds to its blocks."""
-    asked: dict[int, int] = {}
-    least, shapes = 0, set[tuple[str, int]]()
-    sizes = rows[["m", "layout", "k"]].dropna().drop_duplicates().sort_values("m")
-    for num_bits, layout, k in sizes.itertuples(index=False):
-        rounded = num_bits < min(least + _LARGEST_BLOCK_BITS, 1.1 * least)
-        if num_bits not in asked and (not rounded or (layout, k) in shapes):
-            least, shapes = num_bits, set()
-        shapes.add((layout, k))
-        asked[num_bits] = least
-    return rows["m"].map(asked)
+    asked_bits = rows.get("m_target", rows["m"]).fillna(rows["m"])
+    return with_short_paths(rows).assign(strategy=strategy, memory=asked_bits / 8)
 
 
 def with_short_paths(rows: pd.DataFrame) -> pd.DataFrame:

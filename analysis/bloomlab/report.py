@@ -1,8 +1,10 @@
 """Writes report.html, with its figures and tables beside it."""
 
 import base64
+import hashlib
 import shlex
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,13 +14,14 @@ import jinja2
 
 from bloomlab import findings, style, words
 from bloomlab.choose import choose
+from bloomlab.errors import InputError
 from bloomlab.runs import Run
 from bloomlab.study import Study
 from bloomlab.summaries import summaries
 
 MAX_HTML_ROWS = 2000
 
-# The files of the last report, so that the next removes those alone and leaves none stale.
+# The names and checksums of the last report's files.
 _INVENTORY = ".report-files"
 
 
@@ -64,19 +67,48 @@ def print_findings(found: Sequence[str], out: Path) -> None:
                 finding, width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
             )
         )
-    print(f"\nReport: {out / 'report.html'}")
+    print(flush=True)
+    sys.stdout.buffer.write(b"Report: %s\n" % bytes(out / "report.html"))  # It need not be UTF-8.
+    sys.stdout.flush()
 
 
 def _replace_files(out: Path, files: dict[str, bytes]) -> None:
+    """Replaces or removes only what an earlier report wrote and nobody has changed since."""
     inventory = out / _INVENTORY
-    stale = set(inventory.read_text().split() if inventory.exists() else []) - files.keys()
-    for path in [*out.glob("figures/*"), *out.glob("tables/*")]:
-        if path.relative_to(out).as_posix() in stale:
-            path.unlink()
-    for name, content in files.items():
+    listed = inventory.read_text(errors="replace") if inventory.exists() else ""
+    lines = set(listed.splitlines())
+    patterns = ["report.html", "figures/*", "tables/*"]
+    ours = []
+    for path in (path for pattern in patterns for path in out.glob(pattern)):
+        name = path.relative_to(out).as_posix()
+        if name not in files and name not in listed:
+            continue
+        content = path.read_bytes() if path.is_file() and not path.is_symlink() else None
+        # The first release listed names without checksums.
+        if content is not None and (
+            lines & {name, _line(name, content)} or content == files.get(name)
+        ):
+            ours.append(path)
+        elif name in files:
+            raise InputError(
+                f"{path} is not from an earlier report, or was edited since; "
+                "move it away, or choose another --out"
+            )
+    for name in files:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes(content)
-    inventory.write_text("".join(f"{name}\n" for name in files))
+    for path in ours:
+        path.unlink()
+    inventory.write_text("".join(f"{_line(*file)}\n" for file in files.items()))
+    for name, content in files.items():
+        try:
+            (out / name).write_bytes(content)
+        except BaseException:  # Half a file would later be taken for the user's.
+            (out / name).unlink(missing_ok=True)
+            raise
+
+
+def _line(name: str, content: bytes) -> str:
+    return f"{name} {hashlib.sha256(content).hexdigest()}"
 
 
 def _describe(name: str, run: Run) -> dict[str, Any]:

@@ -6,22 +6,33 @@ from functools import cached_property
 
 import pandas as pd
 
-from bloomlab import grid
+from bloomlab import format1, grid
 from bloomlab.runs import Run
 
 _CELL = ["grid", "layout", "strategy", "hash_bits", "keys", "n", "m", "k"]
+
+
+def _printable(path: str | os.PathLike[str]) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _table(run: Run, name: str) -> pd.DataFrame:
+    rows = run.table(name)
+    if run.manifest["format"] == 1 and "scheme" in rows:
+        return rows.assign(m_target=format1.guess_m_target(rows))
+    return rows
 
 
 class Study:
     def __init__(self, folders: Sequence[str | os.PathLike[str]]) -> None:
         runs = {run.folder.resolve(): run for run in map(Run.open, folders)}.values()
         clash = len({run.name for run in runs}) < len(runs)
-        self.runs = {str(run.folder) if clash else run.name: run for run in runs}
+        self.runs = {_printable(run.folder if clash else run.name): run for run in runs}
 
     def table(self, name: str, kind: str | None = None) -> pd.DataFrame:
         """The rows of all runs, or of one kind; if several have any, `run` says whose they are."""
         tables = {
-            label: run.table(name) for label, run in self.runs.items() if kind in (None, run.kind)
+            label: _table(run, name) for label, run in self.runs.items() if kind in (None, run.kind)
         }
         filled = [rows.assign(run=label) for label, rows in tables.items() if not rows.empty]
         if not filled:
@@ -47,6 +58,9 @@ class Study:
             return rows
         if "bits_per_key" not in rows:
             rows["bits_per_key"] = (rows["m"] / rows["n"]).round(1)
+        rows["oversubscribed"] = (
+            rows["oversubscribed"].eq(True) if "oversubscribed" in rows else False
+        )
         if "batch" in rows:
             rows["api"] = rows["api"].mask(rows["batch"] > 0, rows["batch"].map("{}-key".format))
         rows["strategy"] = rows["strategy"].mask(rows["hash"] == "none", "no hashing")

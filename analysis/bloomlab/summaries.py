@@ -39,7 +39,8 @@ _TIMINGS: Columns = {
     **_WORK,
     "batch": ("Batch", lambda keys: words.count(keys) if keys else ""),
     "threads": ("Threads", words.count),
-    "ns_per_key": ("ns a key", words.number),
+    "oversubscribed": ("Oversubscribed", None),
+    "ns_per_key": ("ns per key", words.number),
     "fpr": ("F", words.rate),
 }
 _RATIOS: Columns = {
@@ -52,8 +53,11 @@ _RATIOS: Columns = {
     "peer": ("Peer", None),
     "peer_ns": ("Peer, ns", words.number),
     "ratio": ("Speed-up", words.times),
+    "best": ("Fastest choice", None),
+    "best_ns": ("Its time, ns", words.number),
+    "best_ratio": ("Its speed-up", words.times),
 }
-_FLOOR: Columns = {"size_bytes": ("Size", words.size), "ns_per_key": ("ns a key", words.number)}
+_FLOOR: Columns = {"size_bytes": ("Size", words.size), "ns_per_key": ("ns per key", words.number)}
 _CANDIDATES: Columns = {
     "rank": ("Rank", words.count),
     "status": ("Status", None),
@@ -79,12 +83,15 @@ def summaries(study: Study) -> Iterator[Table]:
     results = study.table("results")
     if not results.empty:
         results = results.loc[(~findings.deviates(results)).sort_values(kind="stable").index]
+    timings = study.table("timings")
+    if "oversubscribed" in timings:
+        timings["oversubscribed"] = timings["oversubscribed"].map({True: "yes"})
     for name, title, rows, columns in (
         ("candidates", "Candidates", study.table("candidates"), _CANDIDATES),
         ("ratios", "Against the fastest peer", study.table("ratios"), _RATIOS),
-        ("floor", "The floor: one random read a key", study.table("floor"), _FLOOR),
+        ("floor", "The floor: one random read per key", study.table("floor"), _FLOOR),
         ("results", "False-positive rates, deviations first", results, _RESULTS),
-        ("timings", "Times", study.table("timings"), _TIMINGS),
+        ("timings", "Times", timings, _TIMINGS),
         ("quality", "Hash quality", study.table("quality"), _QUALITY),
     ):
         if not rows.empty:

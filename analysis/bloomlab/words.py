@@ -65,10 +65,10 @@ class Axis(NamedTuple):
 
 
 AXES = {
-    "k": Axis("K, bits set for each key", count, "K = {}"),
+    "k": Axis("K, bits set per key", count, "K = {}"),
     "n": Axis("N, keys inserted", count, "N = {}"),
     "memory": Axis("Filter size", size),
-    "bits_per_key": Axis("M/N, bits a key", number, "{} bits a key"),
+    "bits_per_key": Axis("M/N, bits per key", number, "{} bits per key"),
     "fpr_target": Axis("F sized for", rate, "sized for {}"),
     "hash_bits": Axis("Width of the hash, bits", count, "{}-bit hash"),
     "keys": Axis("Keys", str, "{} keys"),
@@ -103,7 +103,7 @@ def noun(name: str) -> str:
 
 def phrase(name: str, value: Any) -> str:
     text = axis(name).phrase.format(axis(name).value(value))
-    return text.replace("s a ", " a ") if value == 1 else text
+    return text.replace("s per ", " per ") if value == 1 else text
 
 
 def label(name: str, value: Any) -> str:
@@ -112,7 +112,7 @@ def label(name: str, value: Any) -> str:
 
 
 def conditions(values: Mapping[str, Any]) -> str:
-    """classic, xxh3, N = 20k, 10 bits a key."""
+    """classic, xxh3, N = 20k, 10 bits per key."""
     return ", ".join(
         phrase(name, value) for name, value in values.items() if value == value and value != ""
     )

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "bloomlab/bench/machine.h"
+#include "bloomlab/bench/parallel.h"
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/compare/advice.h"
 #include "bloomlab/experiments/compare/tables.h"
 #include "bloomlab/experiments/run/grid.h"
 #include "bloomlab/experiments/run/key_input.h"
-#include "bloomlab/experiments/run/parallel.h"
 
 namespace bloomlab {
 namespace {
@@ -22,7 +22,10 @@ absl::Status ParseAxes(Settings axes, Question& question) {
   for (const char* axis : {"layout", "hash", "scheme"}) {
     if (!axes.Has(axis)) axes.values[axis] = {"all"};
   }
-  BLOOMLAB_ASSIGN_OR_RETURN(question.layouts, LayoutAxis(axes));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto types, LayoutAxis(axes));
+  for (const FilterType* type : types) {
+    if (type->AsBloom()) question.layouts.push_back(type->AsBloom());
+  }
   BLOOMLAB_ASSIGN_OR_RETURN(const auto strategies, StrategyAxes(axes));
   for (const absl::StatusOr<Strategy>& strategy : strategies) {
     if (strategy.ok()) question.strategies.push_back(*strategy);

@@ -5,7 +5,7 @@
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/run/suite.h"
 #include "bloomlab/experiments/text/table.h"
-#include "bloomlab/filters/layout.h"
+#include "bloomlab/filters/filter_type.h"
 #include "bloomlab/hashing/strategy.h"
 
 namespace bloomlab {
@@ -31,7 +31,7 @@ Table SchemeTable() {
 }
 
 // In the form that --k takes.
-std::string ValidKs(const Layout& layout) {
+std::string ValidKs(const FilterType& layout) {
   const int step = layout.parameter_step;
   if (step == layout.max_parameter) return std::to_string(step);
   if (step == 1) return absl::StrFormat("1..%d", layout.max_parameter);
@@ -39,8 +39,8 @@ std::string ValidKs(const Layout& layout) {
 }
 
 Table LayoutTable() {
-  Table table({"layout", "K", "where a key's bits lie"});
-  for (const Layout* layout : Layouts()) {
+  Table table({"layout", "K", "what it is"});
+  for (const FilterType* layout : FilterTypes()) {
     table.AddRow({layout->name, ValidKs(*layout), layout->summary});
   }
   return table;
@@ -52,7 +52,7 @@ Table KeyTable() {
     table.AddRow({generator.name(), generator.has_strings() ? "text" : "u64",
                   generator.summary()});
   }
-  table.AddRow({"FILE or -", "either", "your own, one a line"});
+  table.AddRow({"FILE or -", "either", "your own, one per line"});
   return table;
 }
 
@@ -74,7 +74,7 @@ absl::StatusOr<Exit> Run(const Arguments&) {
   for (const Target& target : Targets()) targets.push_back(target.name);
   std::cout << "SIMD targets of this machine, best first: "
             << absl::StrJoin(targets, ", ")
-            << "\nEvery hash works in every layout, under each of its "
+            << "\nEvery hash works in every Bloom layout, under each of its "
                "schemes.\n";
   return Exit::kDone;
 }

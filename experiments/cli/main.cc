@@ -1,6 +1,7 @@
 // Turns the descriptions of the commands into a command line, and every way of
 // ending into a message and an exit status.
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -159,10 +160,21 @@ void OnInterrupt(int signal) {
   std::raise(signal);
 }
 
+// A file opened later would get a closed descriptor's number, and with it our
+// messages. Input and output get the wrong mode, so that using them still
+// fails.
+void ReserveStandardDescriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) != -1) continue;
+    open("/dev/null", descriptor == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
+  }
+}
+
 }  // namespace
 }  // namespace bloomlab
 
 int main(int argc, char** argv) {
+  bloomlab::ReserveStandardDescriptors();
   std::set_terminate(bloomlab::OnUncaughtException);
   std::signal(SIGINT, bloomlab::OnInterrupt);
   std::signal(SIGPIPE, SIG_DFL);  // A closed pipe ends the program silently.

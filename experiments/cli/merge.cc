@@ -29,11 +29,12 @@ std::vector<std::string> WholeCommand(const nlohmann::json& shard_command,
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   const std::string out = arguments.Text("out");
   nlohmann::json merged;
-  BLOOMLAB_ASSIGN_OR_RETURN(const CsvTable results,
+  BLOOMLAB_ASSIGN_OR_RETURN(const Rows results,
                             MergeShards(arguments.Texts("SHARD"), merged));
   merged["command"] = WholeCommand(merged["command"], out);
   BLOOMLAB_ASSIGN_OR_RETURN(RunFolder folder, RunFolder::Open(out, merged));
-  BLOOMLAB_RETURN_IF_ERROR(folder.Write(kResultsFile, results.ToText()));
+  BLOOMLAB_RETURN_IF_ERROR(
+      folder.WriteTable(kResultsFile, results, ResultColumns()));
   BLOOMLAB_RETURN_IF_ERROR(folder.Finish());
   std::cout << SummarizeSweep(results) << "Wrote "
             << folder.PathOf(kResultsFile) << "\n";

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/bench/parallel.h"
 #include "bloomlab/experiments/run/settings.h"
 #include "bloomlab/hashing/target.h"
 

@@ -50,8 +50,8 @@ std::vector<Option> SizeOptionsAnd(const std::vector<Option>& others) {
       {"--m", "BITS", "At most this many bits, rounded down to whole blocks"},
       {"--memory", "SIZE", "The same in bytes: 256MB or 1GiB"},
       {"--bits-per-key", "C", "The same as M/N"},
-      {"--k", "K", "Bits set by a key (default: the best)"}};
-  options.insert(options.end(), others.begin(), others.end());
+      {"--k", "K", "Bits set per key (default: the best)"}};
+  options.append_range(others);
   return options;
 }
 
@@ -79,18 +79,27 @@ absl::StatusOr<Strategy> ParseStrategy(const Settings& arguments) {
                       arguments.Text("scheme"), hash_bits);
 }
 
+nlohmann::ordered_json PlanToJson(const Sizing& sizing) {
+  const auto& [type, num_bits, k, strategy] = sizing.spec;
+  nlohmann::ordered_json textbook;
+  if (type->AsBloom() != nullptr)
+    textbook = TextbookFpr(num_bits, sizing.num_keys, k);
+  return {{"layout", type->name},
+          {"n", sizing.num_keys},
+          {"m", num_bits},
+          {"k", k},
+          {"fpr", sizing.fpr},
+          {"fpr_textbook", textbook},
+          {"bits_per_key", static_cast<double>(num_bits) /
+                               static_cast<double>(sizing.num_keys)},
+          {"bytes", (num_bits + 7) / 8}};
+}
+
 nlohmann::ordered_json PlanToJson(const Plan& plan) {
-  const uint64_t num_bits = plan.geometry.num_bits();
-  return {
-      {"layout", plan.layout->name},
-      {"n", plan.num_keys},
-      {"m", num_bits},
-      {"k", plan.geometry.k},
-      {"fpr", plan.fpr},
-      {"fpr_textbook", TextbookFpr(num_bits, plan.num_keys, plan.geometry.k)},
-      {"bits_per_key",
-       static_cast<double>(num_bits) / static_cast<double>(plan.num_keys)},
-      {"bytes", (num_bits + 7) / 8}};
+  return PlanToJson(
+      Sizing{{plan.layout, plan.geometry.num_bits(), plan.geometry.k},
+             plan.num_keys,
+             plan.fpr});
 }
 
 }  // namespace bloomlab

@@ -27,6 +27,7 @@ absl::StatusOr<Goal> ParseGoal(const Settings& arguments,
 // Of --hash, --scheme and --hash-bits.
 absl::StatusOr<Strategy> ParseStrategy(const Settings& arguments);
 
+nlohmann::ordered_json PlanToJson(const Sizing& sizing);
 nlohmann::ordered_json PlanToJson(const Plan& plan);
 
 }  // namespace bloomlab

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/bench/parallel.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/hashing/internal/status.h"
 

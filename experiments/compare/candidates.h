@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "bloomlab/bench/keys/key_source.h"
 #include "bloomlab/bench/timing/timing.h"
-#include "bloomlab/experiments/sweep/cell.h"
+#include "bloomlab/experiments/sweep/measure.h"
 #include "bloomlab/filters/filter.h"
 #include "bloomlab/filters/sizing.h"
 

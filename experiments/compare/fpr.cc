@@ -10,7 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "bloomlab/bench/keys/files/file_keys.h"
 #include "bloomlab/bench/keys/generators/key_generators.h"
-#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/bench/parallel.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/experiments/text/progress.h"
 #include "bloomlab/hashing/internal/status.h"
@@ -43,10 +43,10 @@ uint64_t Members(const Question& question, const Candidate& candidate,
 
 Cell CellOf(const Question& question, const Candidate& candidate,
             uint64_t num_members, uint64_t stage) {
-  return {.layout = candidate.layout,
-          .geometry = candidate.ScaledTo(num_members),
+  const Geometry geometry = candidate.ScaledTo(num_members);
+  return {.spec = {candidate.layout, geometry.num_bits(), geometry.k,
+                   candidate.strategy},
           .num_keys = num_members,
-          .strategy = candidate.strategy,
           .keys = question.keys,
           .seed = DeriveSeed(question.seed, stage),
           .target = question.target};
@@ -60,7 +60,7 @@ Cell LargestTellingCell(const Question& question, const Candidate& candidate,
   for (uint64_t members = Members(question, candidate, kMostMembers);;
        members /= 2) {
     const Cell cell = CellOf(question, candidate, members, stage);
-    const FprModel ideal = ModelOf(cell.geometry, members);
+    const FprModel ideal = cell.spec.type->Model(cell.spec, members);
     const Schedule schedule = MakeSchedule(cell, ideal, {.budget = budget});
     const double queries = static_cast<double>(schedule.max_trials) *
                            static_cast<double>(schedule.queries);

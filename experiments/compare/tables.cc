@@ -54,15 +54,15 @@ CsvTable Candidates(const Question& question, const Comparison& comparison) {
   return table;
 }
 
-CsvTable Results(const Question& question, const Comparison& comparison) {
-  CsvTable table = {ResultColumns()};
+Rows Results(const Question& question, const Comparison& comparison) {
+  Rows table;
   for (const Candidate& candidate : comparison.candidates) {
     for (const Evidence& evidence : candidate.evidence) {
-      const CellLabel label = {.index = table.rows.size(),
+      const CellLabel label = {.index = table.size(),
                                .grid = evidence.stage,
                                .keys = question.keys->name(),
-                               .fpr = question.fpr};
-      table.rows.push_back(ResultRow(label, evidence.cell, evidence.result));
+                               .asked = {.fpr = question.fpr}};
+      table.push_back(ResultRow(label, evidence.cell, evidence.result));
     }
   }
   return table;
@@ -107,7 +107,6 @@ absl::Status WriteCompareTables(const RunFolder& folder,
                                 const Comparison& comparison) {
   const std::pair<const char*, CsvTable> tables[] = {
       {"candidates.csv", Candidates(question, comparison)},
-      {kResultsFile, Results(question, comparison)},
       {"quality.csv", Qualities(comparison)},
       {"avalanche.csv",
        Matrices(question, comparison, &HashQuality::avalanche,
@@ -118,6 +117,8 @@ absl::Status WriteCompareTables(const RunFolder& folder,
   for (const auto& [file, table] : tables) {
     BLOOMLAB_RETURN_IF_ERROR(folder.Write(file, table.ToText()));
   }
+  BLOOMLAB_RETURN_IF_ERROR(folder.Write(
+      kResultsFile, ToCsv(Results(question, comparison), ResultColumns())));
   return WriteTimings(folder, comparison.timings, comparison.timer);
 }
 

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "bloomlab/experiments/run/row_labels.h"
+
 namespace bloomlab {
 namespace {
 
@@ -13,11 +15,26 @@ constexpr double kRisk = 0.005;
 constexpr double kRunDeviation = 0.025;
 constexpr double kContendedRunDeviation = 0.06;
 
-// Disturbances only add time, so the way down to the fastest repetition shows
-// how far the median may have been pushed.
-double Deviation(const RowTime& time) {
-  return std::hypot(time.contended ? kContendedRunDeviation : kRunDeviation,
-                    std::log(time.ns_high / time.ns_min) / 3);
+// A filter beyond this size lives in a cache that other cores share.
+constexpr uint64_t kContendedBits = 4 * 8 << 20;
+
+// Disturbances only add time, so the gap to the fastest repetition shows how
+// far the median may have been pushed.
+double TimeDeviation(const Row& row) {
+  const bool contended =
+      row["m"].count() > kContendedBits || row["threads"].count() > 1;
+  return std::hypot(
+      contended ? kContendedRunDeviation : kRunDeviation,
+      std::log(row["ns_high"].number() / row["ns_min"].number()) / 3);
+}
+
+double FprDeviation(const Row& row) {
+  if (!IsTimed(row))
+    return (row["fpr_high"].number() - row["fpr_low"].number()) / 3.92;
+  // The noise of the count, and 2% for the few filters that were built.
+  const double queries = row["queries"].number();
+  const double count = row["fpr"].number() * queries;
+  return std::hypot(std::sqrt(count + 1), 0.02 * count) / queries;
 }
 
 }  // namespace
@@ -30,14 +47,21 @@ Direction Change::Judge(size_t num_tests, double least_size) const {
   return size > 0 ? Direction::kWorse : Direction::kBetter;
 }
 
-Change TimeChange(const RowTime& base, const RowTime& next) {
-  const double drift = std::log(next.yardstick / base.yardstick);
-  // A kernel may feel the machine's slowing more or less than the yardstick
-  // does, and that of the caches so unevenly that it is not corrected for.
-  const double doubt =
-      std::hypot(drift / 2, std::log(next.read_ns / base.read_ns));
-  return {std::log(next.ns_per_key / base.ns_per_key) - drift,
-          std::hypot(Deviation(base), Deviation(next), doubt)};
+Change FprChange(const Row& base, const Row& next) {
+  return {next["fpr"].number() - base["fpr"].number(),
+          std::hypot(FprDeviation(base), FprDeviation(next))};
+}
+
+Change TimeChange(const Row& base, const Row& next) {
+  const auto log_ratio = [&](const char* column) {
+    return std::log(next[column].number() / base[column].number());
+  };
+  const double drift = log_ratio("yardstick");
+  // A kernel may slow down more or less than the yardstick does. Busy caches
+  // slow kernels so unevenly that they only add to the noise.
+  const double doubt = std::hypot(drift / 2, log_ratio("read_ns"));
+  return {log_ratio("ns_per_key") - drift,
+          std::hypot(TimeDeviation(base), TimeDeviation(next), doubt)};
 }
 
 // The rows of a run share much of their noise, so many together are taken to be

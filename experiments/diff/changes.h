@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "bloomlab/experiments/text/rows.h"
+
 namespace bloomlab {
 
 enum class Direction : uint8_t { kSame, kWorse, kBetter };
@@ -21,18 +23,11 @@ struct Change {
   Direction Judge(size_t num_tests, double least_size = 0) const;
 };
 
-// Columns of timings.csv.
-struct RowTime {
-  double ns_per_key;
-  double ns_high;
-  double ns_min;
-  double yardstick;
-  double read_ns;
-  bool contended;  // Whether the work depends on what other cores do.
-};
+// Between two rows of results.csv, or two of timings.csv.
+Change FprChange(const Row& base, const Row& next);
 
 // The logarithm of the ratio of times, less that of the machine's own slowing.
-Change TimeChange(const RowTime& base, const RowTime& next);
+Change TimeChange(const Row& base, const Row& next);
 
 // The mean of such changes, in which the steadier ones weigh more.
 Change OverallTimeChange(const std::vector<Change>& changes);

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <ranges>
 #include <set>
-#include <tuple>
-
-#include "bloomlab/filters/sizing.h"
+#include <utility>
 
 namespace bloomlab {
 namespace {
@@ -22,18 +21,37 @@ absl::StatusOr<Axis<T>> ToAxis(
   return values->empty() ? Axis<T>(1) : Axis<T>(values->begin(), values->end());
 }
 
-// The names on an axis, checked against `all`, or the fallback.
-absl::StatusOr<std::vector<std::string>> Names(
-    const Settings& grid, std::string_view axis,
-    const std::vector<std::string>& all, const std::string& fallback) {
+// The names on an axis, or the fallback, with "all" spelled out.
+template <class Named>
+absl::StatusOr<std::vector<std::string>> Names(const Settings& grid,
+                                               std::string_view axis,
+                                               std::string_view fallback,
+                                               const std::vector<Named>& all,
+                                               auto name_of, auto find) {
   BLOOMLAB_ASSIGN_OR_RETURN(std::vector<std::string> names, grid.GetAll(axis));
-  if (names.empty()) return std::vector<std::string>{fallback};
   for (const std::string& name : names) {
-    if (name != "all" && std::count(all.begin(), all.end(), name) == 0) {
-      return UnknownName(axis, name, all);
-    }
+    if (name != "all") BLOOMLAB_RETURN_IF_ERROR(find(name).status());
   }
-  return std::count(names.begin(), names.end(), "all") > 0 ? all : names;
+  if (names.empty()) names.emplace_back(fallback);
+  if (!std::ranges::contains(names, "all")) return names;
+  return all | std::views::transform(name_of) |
+         std::ranges::to<std::vector<std::string>>();
+}
+
+auto LayoutNames(const Settings& grid, std::string_view fallback) {
+  return Names(grid, "layout", fallback, FilterTypes(), &FilterType::name,
+               FindFilterType);
+}
+
+auto HashNames(const Settings& grid, std::string_view fallback) {
+  return Names(grid, "hash",
+               fallback.empty() ? Hashes().front()->name : fallback, Hashes(),
+               &Hash::name, FindHash);
+}
+
+auto SchemeNames(const Settings& grid, std::string_view fallback) {
+  return Names(grid, "scheme", fallback, Schemes(), &SchemeInfo::name,
+               FindScheme);
 }
 
 // One combination of the axes that give the size.
@@ -72,22 +90,19 @@ absl::StatusOr<std::vector<Size>> SizeAxes(const Settings& grid,
         "give the size as --n with one of --m, --bits-per-key and --fpr, or "
         "as --m with one of the last two");
   }
-  const double points =
-      others * static_cast<double>(ns.size() * ms.size() * cs.size() *
-                                   fs.size() * ks.size());
+  double points = others;
+  for (const size_t values :
+       {ms.size(), ns.size(), cs.size(), fs.size(), ks.size()}) {
+    points *= static_cast<double>(values);
+  }
   if (points > kMaxGridPoints) {
     return BadInput("the grid has %.3g points, and the limit is %s", points,
                     FormatCount(kMaxGridPoints));
   }
   std::vector<Size> sizes;
-  for (const auto& m : ms) {
-    for (const auto& n : ns) {
-      for (const auto& c : cs) {
-        for (const auto& f : fs) {
-          for (const auto& k : ks) sizes.push_back({n, m, c, f, k});
-        }
-      }
-    }
+  for (const auto& [m, n, c, f, k] :
+       std::views::cartesian_product(ms, ns, cs, fs, ks)) {
+    sizes.push_back({n, m, c, f, k});
   }
   return sizes;
 }
@@ -106,7 +121,7 @@ absl::StatusOr<Size> WithoutBitsPerKey(Size size) {
                                            *size.bits_per_key * (1 + 1e-15));
   const uint64_t most = size.n ? kMaxBits : kMaxKeys;
   if (value < 1 || value > static_cast<double>(most)) {
-    return BadInput("at %g bits a key, %s is outside the limits, 1 to %s",
+    return BadInput("at %g bits per key, %s is outside the limits, 1 to %s",
                     *size.bits_per_key, size.n ? "M" : "N", FormatCount(most));
   }
   (size.n ? size.m : size.n) = static_cast<uint64_t>(value);
@@ -114,47 +129,42 @@ absl::StatusOr<Size> WithoutBitsPerKey(Size size) {
 }
 
 // A point that still lacks its strategy and keys.
-absl::StatusOr<Point> MakeShape(const Layout& layout, const Size& asked) {
-  if (asked.k && !layout.CheckParameter(*asked.k).ok()) {
+absl::StatusOr<Point> MakeShape(const FilterType& type, const Size& asked) {
+  if (asked.k && !type.CheckParameter(*asked.k).ok()) {
     // Without the K at fault, all of a layout's points share one reason.
-    const std::string reason(layout.CheckParameter(*asked.k).message());
+    const std::string reason(type.CheckParameter(*asked.k).message());
     return BadInput("%s", reason.substr(0, reason.rfind(", not ")));
   }
   BLOOMLAB_ASSIGN_OR_RETURN(Size size, WithoutBitsPerKey(asked));
-  if (size.m) size.m = RoundUp(*size.m, layout.BitsStep(size.k.value_or(1)));
-  if (!size.n || !size.m || !size.k) {
-    BLOOMLAB_ASSIGN_OR_RETURN(const Plan plan,
-                              MakePlan(layout, {.num_keys = size.n,
-                                                .fpr = size.fpr,
-                                                .num_bits = size.m,
-                                                .k = size.k}));
-    size.n = plan.num_keys;
-    size.k = plan.geometry.k;
-    size.m = RoundUp(size.m.value_or(plan.geometry.num_bits()),
-                     layout.BitsStep(*size.k));
+  if (size.m)
+    size.m =
+        RoundUp(*size.m, type.BitsStep(size.k.value_or(type.parameter_step)));
+  if (!size.n || !size.m || !size.k || type.fills_up) {
+    BLOOMLAB_ASSIGN_OR_RETURN(const Sizing sizing,
+                              type.Size({size.n, size.fpr, size.m, size.k}));
+    size.n = sizing.num_keys;
+    size.k = sizing.spec.parameter;
+    size.m =
+        RoundUp(size.m.value_or(sizing.spec.num_bits), type.BitsStep(*size.k));
   }
-  BLOOMLAB_ASSIGN_OR_RETURN(const Geometry geometry,
-                            layout.MakeGeometry(*size.m, *size.k));
-  return Point{.layout = &layout,
-               .geometry = geometry,
+  const FilterSpec spec = {&type, *size.m, *size.k};
+  BLOOMLAB_RETURN_IF_ERROR(type.Check(spec));
+  return Point{.spec = spec,
                .num_keys = *size.n,
-               .bits_per_key = size.bits_per_key,
-               .fpr = size.fpr};
+               .asked = {asked.m, asked.bits_per_key, asked.fpr}};
 }
 
 // Sizes that round to the same filter give one shape.
-std::vector<Point> MakeShapes(const Layout& layout,
+std::vector<Point> MakeShapes(const FilterType& type,
                               const std::vector<Size>& sizes,
                               uint64_t points_each, LeftOut& left_out) {
   std::vector<Point> shapes;
-  std::set<std::tuple<uint64_t, uint64_t, int>> seen;
+  std::set<std::pair<uint64_t, FilterSpec>> seen;
   for (const Size& size : sizes) {
-    const absl::StatusOr<Point> shape = MakeShape(layout, size);
+    const absl::StatusOr<Point> shape = MakeShape(type, size);
     if (!shape.ok()) {
       left_out[std::string(shape.status().message())] += points_each;
-    } else if (seen.emplace(shape->num_keys, shape->geometry.num_bits(),
-                            shape->geometry.k)
-                   .second) {
+    } else if (seen.emplace(shape->num_keys, shape->spec).second) {
       shapes.push_back(*shape);
     } else {
       left_out["the size rounds to the same filter as another"] += points_each;
@@ -163,11 +173,73 @@ std::vector<Point> MakeShapes(const Layout& layout,
   return shapes;
 }
 
+// Adds a grid's points, whose keys are not opened yet.
+absl::Status AddPoints(const Settings& grid, size_t index,
+                       std::vector<Point>& points, LeftOut& left_out) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto types, LayoutAxis(grid));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto strategies, StrategyAxes(grid));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto sources, KeysAxis(grid));
+  const uint64_t per_shape = strategies.size() * sources.size();
+  BLOOMLAB_ASSIGN_OR_RETURN(
+      const std::vector<Size> sizes,
+      SizeAxes(grid, static_cast<double>(per_shape * types.size())));
+  for (const FilterType* type : types) {
+    const std::vector<Point> shapes =
+        MakeShapes(*type, sizes, per_shape, left_out);
+    for (const auto& [strategy, keys, shape] :
+         std::views::cartesian_product(strategies, sources, shapes)) {
+      const absl::Status fits =
+          strategy.ok() ? type->CheckStrategy(*strategy) : strategy.status();
+      if (!fits.ok()) {
+        ++left_out[std::string(fits.message())];
+        continue;
+      }
+      Point& point = points.emplace_back(shape);
+      point.spec.strategy = *strategy;
+      point.keys_name = keys;
+      point.grid = index;
+    }
+  }
+  if (points.size() <= kMaxGridPoints) return absl::OkStatus();
+  return BadInput("the suite has more than the limit of %s points",
+                  FormatCount(kMaxGridPoints));
+}
+
+absl::Status OpenKeysOf(std::vector<Point>& points,
+                        const std::vector<Settings>& grids, KeyCache& keys) {
+  // At least half of a file's sample is left for absent keys.
+  std::map<std::string, uint64_t> sample_sizes;
+  for (const Point& point : points) {
+    uint64_t& size = sample_sizes[point.keys_name];
+    size = std::max({size, kDefaultSampleKeys, 2 * point.num_keys});
+  }
+  const auto same_keys = [](const Point& a, const Point& b) {
+    return a.grid == b.grid && a.keys_name == b.keys_name;
+  };
+  for (const auto alike : points | std::views::chunk_by(same_keys)) {
+    const std::string& name = alike.front().keys_name;
+    BLOOMLAB_ASSIGN_OR_RETURN(
+        const OpenedKeys* opened,
+        keys.Open(name, grids[alike.front().grid], sample_sizes[name]));
+    for (Point& point : alike) point.keys = opened->source.get();
+  }
+  if (points.empty() || !keys.checksums().empty()) return absl::OkStatus();
+  for (const Option& flag : KeyFlags()) {
+    if (std::ranges::any_of(grids, [&](const Settings& grid) {
+          return grid.Has(flag.key());
+        })) {
+      return BadInput("%s is for key files, but %s is a generator", flag.name,
+                      points.front().keys_name);
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<Option> AxisOptions() {
   constexpr Option::Kind kList = Option::kList;
-  return {
+  std::vector<Option> options = {
       {"--layout", "NAMES", "Layouts, or all", kList},
       {"--hash", "NAMES", "Hashes, or all (default: xxh3)", kList},
       {"--scheme", "NAMES", "Schemes, or all (default: the hash's own)", kList},
@@ -177,8 +249,9 @@ std::vector<Option> AxisOptions() {
       {"--m", "BITS", "Size: 1e7 or 24KiB, rounded up to whole blocks", kList},
       {"--bits-per-key", "C", "Size as M/N: 6,8,10 or 4..32:2", kList},
       {"--fpr", "F", "Size as the least M that gives this F: 1%", kList},
-      {"--k", "K", "Bits set by a key: 1..12 (default: the best)", kList},
-  };
+      {"--k", "K", "Bits set per key: 1..12 (default: the best)", kList}};
+  options.append_range(KeyFlags());
+  return options;
 }
 
 std::string DescribeLeftOut(const LeftOut& left_out) {
@@ -207,80 +280,63 @@ absl::StatusOr<std::vector<std::string>> KeysAxis(const Settings& grid) {
     }
     if (!items.ok()) return Settings::Error("keys", items.status());
     for (const std::string& item : *items) {
-      if (std::count(names.begin(), names.end(), item) == 0) {
-        names.push_back(item);
-      }
+      if (!std::ranges::contains(names, item)) names.push_back(item);
     }
   }
   return names;
 }
 
-absl::StatusOr<std::vector<const Layout*>> LayoutAxis(const Settings& grid) {
-  std::vector<std::string> all;
-  for (const Layout* layout : Layouts()) all.emplace_back(layout->name);
-  BLOOMLAB_ASSIGN_OR_RETURN(const std::vector<std::string> names,
-                            Names(grid, "layout", all, "classic"));
-  std::vector<const Layout*> layouts;
+absl::StatusOr<std::vector<const FilterType*>> LayoutAxis(
+    const Settings& grid, std::string_view fallback) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto names, LayoutNames(grid, fallback));
+  std::vector<const FilterType*> types;
   for (const std::string& name : names) {
-    BLOOMLAB_ASSIGN_OR_RETURN(layouts.emplace_back(), FindLayout(name));
+    BLOOMLAB_ASSIGN_OR_RETURN(types.emplace_back(), FindFilterType(name));
   }
-  return layouts;
+  return types;
 }
 
 absl::StatusOr<std::vector<absl::StatusOr<Strategy>>> StrategyAxes(
-    const Settings& grid) {
-  std::vector<std::string> all_hashes;
-  for (const Hash* hash : Hashes()) all_hashes.push_back(hash->name);
-  std::vector<std::string> all_schemes;
-  for (const SchemeInfo& info : Schemes()) all_schemes.push_back(info.name);
-  BLOOMLAB_ASSIGN_OR_RETURN(
-      const auto hashes, Names(grid, "hash", all_hashes, all_hashes.front()));
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto schemes,
-                            Names(grid, "scheme", all_schemes, ""));
+    const Settings& grid, std::string_view fallback) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto hashes, HashNames(grid, fallback));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto schemes, SchemeNames(grid, fallback));
   BLOOMLAB_ASSIGN_OR_RETURN(
       const auto widths,
       ToAxis<int>(grid.GetAll("hash-bits", ParseCount, 1, 64)));
   std::vector<absl::StatusOr<Strategy>> strategies;
-  for (const std::string& hash : hashes) {
-    for (const std::string& scheme : schemes) {
-      for (const std::optional<int>& width : widths) {
-        strategies.push_back(FindStrategy(hash, scheme, width));
-      }
-    }
+  for (const auto& [hash, scheme, width] :
+       std::views::cartesian_product(hashes, schemes, widths)) {
+    strategies.push_back(FindStrategy(hash, scheme, width));
   }
   return strategies;
 }
 
-absl::StatusOr<std::vector<Point>> ExpandGrid(const Settings& grid,
-                                              LeftOut& left_out) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto layouts, LayoutAxis(grid));
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto strategies, StrategyAxes(grid));
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto sources, KeysAxis(grid));
-  const uint64_t per_shape = strategies.size() * sources.size();
-  BLOOMLAB_ASSIGN_OR_RETURN(
-      const std::vector<Size> sizes,
-      SizeAxes(grid, static_cast<double>(per_shape * layouts.size())));
+absl::Status SpellOutNames(Settings& grid) {
+  BLOOMLAB_ASSIGN_OR_RETURN(grid.values["layout"],
+                            LayoutNames(grid, "classic"));
+  BLOOMLAB_ASSIGN_OR_RETURN(grid.values["hash"], HashNames(grid, ""));
+  if (!grid.Has("scheme")) return absl::OkStatus();
+  BLOOMLAB_ASSIGN_OR_RETURN(grid.values["scheme"], SchemeNames(grid, ""));
+  return absl::OkStatus();
+}
 
-  std::vector<Point> points;
-  for (const Layout* layout : layouts) {
-    const std::vector<Point> shapes =
-        MakeShapes(*layout, sizes, per_shape, left_out);
-    if (shapes.empty()) continue;
-    for (const absl::StatusOr<Strategy>& strategy : strategies) {
-      if (!strategy.ok()) {
-        left_out[std::string(strategy.status().message())] +=
-            shapes.size() * sources.size();
-        continue;
-      }
-      for (const std::string& keys : sources) {
-        for (const Point& shape : shapes) {
-          Point& point = points.emplace_back(shape);
-          point.strategy = *strategy;
-          point.keys = keys;
-        }
-      }
-    }
+absl::Status ForEachGrid(const std::vector<Settings>& grids,
+                         const std::function<absl::Status(size_t)>& visit) {
+  if (grids.size() == 1) return visit(0);
+  for (size_t i = 0; i < grids.size(); ++i) {
+    BLOOMLAB_RETURN_IF_ERROR(WithContext(
+        "grid " + grids[i].Text("name", std::to_string(i + 1)), visit(i)));
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Point>> ExpandGrids(
+    const std::vector<Settings>& grids, KeyCache& keys, LeftOut& left_out) {
+  std::vector<Point> points;
+  BLOOMLAB_RETURN_IF_ERROR(ForEachGrid(grids, [&](size_t i) {
+    return AddPoints(grids[i], i, points, left_out);
+  }));
+  BLOOMLAB_RETURN_IF_ERROR(OpenKeysOf(points, grids, keys));
   return points;
 }
 

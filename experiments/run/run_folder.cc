@@ -7,11 +7,15 @@
 #include <ctime>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "bloomlab/bench/build_info.h"
 #include "bloomlab/experiments/run/plugins.h"
+#include "bloomlab/experiments/text/csv.h"
 #include "bloomlab/filters/file_io.h"
+#include "bloomlab/hashing/hash.h"
 #include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
@@ -20,12 +24,35 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-constexpr int kFormat = 1;
+constexpr int kFormat = 2;
 constexpr char kManifest[] = "manifest.json";
 
-// File names need not be UTF-8, but JSON must be.
-std::string Dump(const json& value) {
-  return value.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
+// File names need not be UTF-8, but JSON must be. Such a string is stored as
+// U+FFFD followed by its C escapes.
+constexpr std::string_view kEscaped = "\xef\xbf\xbd";
+
+std::string Escape(const std::string& text) {
+  if (AsUtf8(text) == text && !text.starts_with(kEscaped)) return text;
+  return std::string(kEscaped) + absl::CHexEscape(text);
+}
+
+std::string Unescape(const std::string& text) {
+  std::string bytes;
+  return text.starts_with(kEscaped) &&
+                 absl::CUnescape(text.substr(kEscaped.size()), &bytes)
+             ? bytes
+             : text;
+}
+
+json MapStrings(const json& value, std::string (*map)(const std::string&)) {
+  if (value.is_string()) return map(value.get<std::string>());
+  if (!value.is_structured()) return value;
+  json mapped(value.type());
+  for (const auto& [key, item] : value.items()) {
+    (value.is_array() ? mapped.emplace_back() : mapped[map(key)]) =
+        MapStrings(item, map);
+  }
+  return mapped;
 }
 
 std::string Now() {
@@ -57,9 +84,9 @@ absl::Status CheckSameRun(const std::string& path, const json& wanted) {
                     path);
   }
   BLOOMLAB_ASSIGN_OR_RETURN(const json found, ReadManifest(path));
-  for (const char* key : {"kind", "version", "run", "plugins"}) {
-    const json changes = json::diff(found.value(key, json::object()),
-                                    json::parse(Dump(wanted[key])));
+  for (const char* key : {"kind", "format", "version", "run", "plugins"}) {
+    const json changes =
+        json::diff(found.value(key, json()), wanted.value(key, json()));
     if (changes.empty()) continue;
     return BadInput(
         "%s holds a different run (see %s%s in its manifest); choose another "
@@ -69,24 +96,100 @@ absl::Status CheckSameRun(const std::string& path, const json& wanted) {
   return absl::OkStatus();
 }
 
+// The first field that is missing or of the wrong type, or null.
+const char* DamagedField(const json& manifest) {
+  using enum json::value_t;
+  struct Field {
+    const char* name;
+    json::value_t type;
+    bool required = false;
+  };
+  for (const auto& [name, type, required] :
+       std::initializer_list<Field>{{"format", number_unsigned, true},
+                                    {"kind", string, true},
+                                    {"version", string, true},
+                                    {"status", string, true},
+                                    {"run", object, true},
+                                    {"command", array},
+                                    {"plugins", object},
+                                    {"machine", object},
+                                    {"tables", object},
+                                    {"key_paths", object},
+                                    {"cells", number_unsigned}}) {
+    if (manifest.contains(name) ? manifest[name].type() != type : required)
+      return name;
+  }
+  return manifest["format"] == 0 ? "format" : nullptr;
+}
+
+// The rows that a complete run is known to have written. Format 1 has no
+// `tables`, but counts a sweep's cells, and names a benchmark's timed rows.
+size_t RowsWritten(const fs::path& folder, const json& manifest,
+                   const std::string& file) {
+  const json rows = manifest.value("tables", json::object())
+                        .value(file, manifest.value("cells", json()));
+  if (rows.is_number_unsigned()) return rows;
+  if (manifest["kind"] != "bench" || manifest.contains("peers")) return 0;
+  const json timed = json::parse(
+      ReadFile(folder / "benchmark.json").value_or(""), nullptr, false);
+  std::set<std::string> names;
+  for (const json& entry :
+       timed.contains("benchmarks") ? timed["benchmarks"] : json()) {
+    const std::string name =
+        entry.contains("run_name") ? entry["run_name"].dump() : "";
+    if (name.contains("/hit_rate:")) names.insert(name);
+  }
+  return names.size();
+}
+
 }  // namespace
 
 std::string Version() { return kBuildInfo.version; }
 
+std::string AsUtf8(const std::string& text) {
+  return json::parse(
+      json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+}
+
 absl::StatusOr<json> ReadManifest(const std::string& folder) {
   const std::string path = fs::path(folder) / kManifest;
   BLOOMLAB_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  json manifest = json::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (manifest.is_object() && manifest["format"].is_number() &&
+  constexpr int kMaxDepth = 32;  // Copying a value recurses.
+  const json manifest = json::parse(
+      text, [](int depth, auto&&...) { return depth < kMaxDepth; },
+      /*allow_exceptions=*/false);
+  if (manifest.contains("format") && manifest["format"].is_number() &&
       manifest["format"] > kFormat) {
     return BadInput("%s is from a newer bloomlab", path);
   }
-  if (!manifest.is_object() || manifest["format"] != kFormat ||
-      !manifest["kind"].is_string() || !manifest["version"].is_string() ||
-      !manifest["status"].is_string() || !manifest["run"].is_object()) {
-    return BadInput("%s is damaged, or not a bloomlab manifest", path);
+  if (const char* field = DamagedField(manifest)) {
+    return BadInput("%s is damaged, or not a bloomlab manifest: see its '%s'",
+                    path, field);
   }
-  return manifest;
+  return manifest["format"] == 1 ? manifest : MapStrings(manifest, Unescape);
+}
+
+absl::StatusOr<Rows> ReadTable(const std::string& folder, const json& manifest,
+                               const std::string& file,
+                               std::span<const Column> columns) {
+  const std::string path = fs::path(folder) / file;
+  BLOOMLAB_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+  absl::StatusOr<Rows> rows = ParseCsv(text, columns);
+  if (!rows.ok()) return WithContext(path, rows.status());
+  if (manifest["status"] == "complete") {
+    const size_t written = RowsWritten(folder, manifest, file);
+    if (rows->size() < written ||
+        !(text.ends_with('\n') || text.ends_with('\r'))) {
+      return BadInput(
+          "%s is cut short: it has only %d whole rows of %s", path,
+          rows->size(),
+          written > rows->size() ? std::to_string(written) : "more");
+    }
+  }
+  if (manifest["format"] == 1) {
+    for (Row& row : *rows) row.Set("hash", HashOfVersion1(row["hash"].text()));
+  }
+  return rows;
 }
 
 absl::StatusOr<RunFolder> RunFolder::Open(
@@ -95,7 +198,6 @@ absl::StatusOr<RunFolder> RunFolder::Open(
   return Open(path, json{{"format", kFormat},
                          {"kind", kind},
                          {"version", Version()},
-
                          {"command", command_line},
                          {"created", Now()},
                          {"plugins", PluginFingerprints()},
@@ -140,8 +242,14 @@ absl::Status RunFolder::Write(std::string_view file,
   return WriteFile(PathOf(file), {contents}, IfExists::kReplace);
 }
 
+absl::Status RunFolder::WriteTable(const std::string& file, const Rows& rows,
+                                   std::span<const Column> columns) {
+  manifest()["tables"][file] = rows.size();
+  return Write(file, ToCsv(rows, columns));
+}
+
 absl::Status RunFolder::Save() const {
-  return Write(kManifest, Dump(*manifest_));
+  return Write(kManifest, MapStrings(*manifest_, Escape).dump(2) + '\n');
 }
 
 absl::Status RunFolder::Finish() {

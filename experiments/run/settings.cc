@@ -44,6 +44,14 @@ absl::Status Settings::Error(std::string_view name,
   return WithContext(absl::StrFormat("--%s", name), status);
 }
 
+Settings Settings::Only(const std::vector<Option>& options) const {
+  Settings chosen;
+  for (const Option& option : options) {
+    if (Has(option.key())) chosen.values[option.key()] = Texts(option.key());
+  }
+  return chosen;
+}
+
 const std::vector<std::string>& Settings::Texts(std::string_view name) const {
   static const auto& kNone = *new std::vector<std::string>;
   const auto found = values.find(name);

@@ -22,10 +22,30 @@
 
 namespace bloomlab {
 
+// What a command accepts. "--name" is an option, and "NAME" is positional.
+struct Option {
+  enum Kind : uint8_t {
+    kValue,  // One value.
+    kList,   // May be repeated; as a positional, takes all that remain.
+    kFlag,   // No value.
+  };
+
+  std::string name;
+  std::string value;  // For the help, as in "--fpr F".
+  std::string help;
+  Kind kind = kValue;
+  bool required = false;
+
+  // The name in Settings and in suite files.
+  std::string key() const { return name.substr(name.find_first_not_of('-')); }
+};
+
 struct Settings {
   std::map<std::string, std::vector<std::string>, std::less<>> values;
 
   bool Has(std::string_view name) const { return values.contains(name); }
+  // Those of the settings that are among `options`.
+  Settings Only(const std::vector<Option>& options) const;
   // The texts as given; none if the setting is absent.
   const std::vector<std::string>& Texts(std::string_view name) const;
   // The text of a setting that takes one value.
@@ -65,25 +85,7 @@ struct Settings {
   // "--name: message"
   static absl::Status Error(std::string_view name, const absl::Status& status);
 
-  friend bool operator==(const Settings&, const Settings&) = default;
-};
-
-// What a command accepts. "--name" is an option, and "NAME" is positional.
-struct Option {
-  enum Kind : uint8_t {
-    kValue,  // One value.
-    kList,   // May be repeated; as a positional, takes all that remain.
-    kFlag,   // No value.
-  };
-
-  std::string name;
-  std::string value;  // For the help, as in "--fpr F".
-  std::string help;
-  Kind kind = kValue;
-  bool required = false;
-
-  // The name in Settings and in suite files.
-  std::string key() const { return name.substr(name.find_first_not_of('-')); }
+  friend auto operator<=>(const Settings&, const Settings&) = default;
 };
 
 }  // namespace bloomlab

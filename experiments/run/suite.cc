@@ -49,7 +49,7 @@ absl::StatusOr<std::vector<std::string>> TextsOf(const toml::node& node,
 
 absl::Status ReadSetting(std::string name, const toml::node& node,
                          const std::vector<Option>& keys, Settings& settings) {
-  std::replace(name.begin(), name.end(), '_', '-');
+  std::ranges::replace(name, '_', '-');
   std::vector<std::string> known = {"description", "grid"};
   for (const Option& key : keys) {
     known.push_back(key.key());
@@ -80,11 +80,11 @@ absl::StatusOr<Settings> ReadSettings(const toml::table& table,
   return settings;
 }
 
-// A size replaces whichever kind of size lies beneath, where that had its N.
+// Where N is given, a size in `top` replaces any kind of size in `base`.
 Settings Overlay(Settings base, const Settings& top) {
   const auto in_top = [&](const char* key) { return top.Has(key); };
   if ((base.Has("n") || top.Has("n")) &&
-      std::any_of(std::begin(kSizeKeys), std::end(kSizeKeys), in_top)) {
+      std::ranges::any_of(kSizeKeys, in_top)) {
     for (const char* key : kSizeKeys) base.values.erase(key);
   }
   for (const auto& [name, texts] : top.values) base.values[name] = texts;
@@ -169,13 +169,6 @@ std::string BuiltInSuite::description() const {
   return toml::parse(toml)["description"].value_or("");
 }
 
-bool IsBuiltInSuite(std::string_view command, std::string_view name) {
-  return std::any_of(BuiltInSuites().begin(), BuiltInSuites().end(),
-                     [&](const BuiltInSuite& suite) {
-                       return suite.command == command && suite.name == name;
-                     });
-}
-
 absl::StatusOr<Suite> LoadSuite(std::string_view command,
                                 const Settings& arguments,
                                 const std::vector<Option>& keys) {
@@ -185,11 +178,7 @@ absl::StatusOr<Suite> LoadSuite(std::string_view command,
         suite, FindSuite(command, arguments.Text("SUITE"), keys));
     suite.name = fs::path(arguments.Text("SUITE")).stem();
   }
-  Settings flags;
-  for (const Option& option : keys) {
-    const std::string key = option.key();
-    if (arguments.Has(key)) flags.values[key] = arguments.Texts(key);
-  }
+  const Settings flags = arguments.Only(keys);
   for (Settings& grid : suite.grids) grid = Overlay(std::move(grid), flags);
   return suite;
 }

@@ -38,7 +38,6 @@ struct BuiltInSuite {
 };
 
 const std::vector<BuiltInSuite>& BuiltInSuites();
-bool IsBuiltInSuite(std::string_view command, std::string_view name);
 
 // The suite that arguments.Text("SUITE") names, or one grid if there is none,
 // with those arguments that are among `keys` laid over it. A file may use only

@@ -78,7 +78,6 @@ absl::StatusOr<std::vector<const Target*>> TargetAxis(const Settings& grid) {
 std::vector<Option> BenchOptions() {
   constexpr Option::Kind kList = Option::kList;
   std::vector<Option> options = AxisOptions();
-  for (const Option& option : KeyFlags()) options.push_back(option);
   options.insert(
       options.end(),
       {{"--key-bytes", "B",

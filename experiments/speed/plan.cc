@@ -46,8 +46,9 @@ const char* WhyNot(const Task& task, const Point& point, Input input) {
     return "several threads insert only in batches";
   }
   if (input == Input::kKeys) return nullptr;
-  if (point.keys != "random" || point.strategy.scheme != Scheme::kRemix ||
-      point.strategy.hash_bits != 64) {
+  if (point.keys_name != "random" ||
+      point.spec.strategy.scheme != Scheme::kRemix ||
+      point.spec.strategy.hash_bits != 64) {
     return "ready-made hashes are random keys, with remix and all 64 bits";
   }
   if (task.api == Api::kSingle ||
@@ -64,19 +65,14 @@ class Planner {
     BLOOMLAB_ASSIGN_OR_RETURN(const std::set<Task> tasks, TasksOf(axes));
     BLOOMLAB_RETURN_IF_ERROR(UseKeyBytes(grid));
     BLOOMLAB_ASSIGN_OR_RETURN(std::vector<Point> points,
-                              ExpandGrid(grid, plan_.left_out));
+                              ExpandGrids({grid}, plan_.keys, plan_.left_out));
     // Points that share their keys are timed together.
-    std::stable_sort(
-        points.begin(), points.end(), [](const Point& a, const Point& b) {
-          return std::tie(a.num_keys, a.keys) < std::tie(b.num_keys, b.keys);
-        });
+    std::stable_sort(points.begin(), points.end(),
+                     [](const Point& a, const Point& b) {
+                       return std::tie(a.num_keys, a.keys_name) <
+                              std::tie(b.num_keys, b.keys_name);
+                     });
     for (const Point& point : points) {
-      if (!plan_.keys.contains(point.keys)) {
-        BLOOMLAB_ASSIGN_OR_RETURN(
-            plan_.keys[point.keys],
-            OpenKeys(point.keys, KeyOptions::From(grid),
-                     std::max(kDefaultSampleKeys, 2 * points.back().num_keys)));
-      }
       for (const Input input : axes.inputs) {
         for (const Target* target : axes.targets) {
           BLOOMLAB_RETURN_IF_ERROR(
@@ -98,7 +94,7 @@ class Planner {
                     FixedLengthKeys::kMaxBytes));
     for (const uint64_t num_bytes : lengths) {
       const auto source = std::make_shared<FixedLengthKeys>(num_bytes);
-      plan_.keys.try_emplace(source->name(), OpenedKeys{source, {}});
+      plan_.keys.Add(source);
       grid.values["keys"].push_back(source->name());
     }
     return absl::OkStatus();
@@ -107,19 +103,20 @@ class Planner {
   absl::Status AddEntry(const std::string& case_name, const Point& point,
                         Input input, const Target& target,
                         const std::set<Task>& tasks) {
-    const FilterOptions options = {.k = point.geometry.k,
-                                   .layout = point.layout->name,
-                                   .hash = point.strategy.hash->name,
-                                   .scheme = SchemeName(point.strategy.scheme),
-                                   .hash_bits = point.strategy.hash_bits,
-                                   .target = target.name};
+    const FilterOptions options = {
+        .k = point.spec.parameter,
+        .layout = point.spec.type->name,
+        .hash = point.spec.strategy.hash->name,
+        .scheme = SchemeName(point.spec.strategy.scheme),
+        .hash_bits = point.spec.strategy.hash_bits,
+        .target = target.name};
     Entry entry = {.case_name = case_name,
                    .make = FilterContender::Factory(options, input),
-                   .num_bits = point.geometry.num_bits(),
-                   .keys = plan_.keys[point.keys].source.get(),
+                   .num_bits = point.spec.num_bits,
+                   .keys = point.keys,
                    .num_keys = point.num_keys,
                    .tasks = {},
-                   .sized_by = {point.bits_per_key, point.fpr}};
+                   .sized_by = {point.asked.bits_per_key, point.asked.fpr}};
     for (const Task& task : tasks) {
       if (const char* reason = WhyNot(task, point, input)) {
         ++plan_.left_out[reason];

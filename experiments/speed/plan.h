@@ -19,8 +19,8 @@ namespace bloomlab {
 inline constexpr size_t kMaxBenchRows = 100'000;
 
 struct BenchPlan {
-  std::map<std::string, OpenedKeys> keys;  // By name; the entries use them.
-  std::vector<Entry> entries;              // Each passes CheckEntry.
+  KeyCache keys;
+  std::vector<Entry> entries;  // Each passes CheckEntry.
   size_t num_rows = 0;
   LeftOut left_out;
 };

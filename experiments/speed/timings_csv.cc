@@ -3,10 +3,11 @@
 #include <string>
 #include <utility>
 
-#include "bloomlab/experiments/speed/row_labels.h"
+#include "bloomlab/experiments/run/row_labels.h"
 #include "bloomlab/experiments/text/csv.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/experiments/text/table.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {
@@ -75,21 +76,20 @@ absl::Status WriteTimings(const RunFolder& folder,
 }
 
 std::string SummarizeTimings(const std::vector<Timing>& rows) {
-  const CsvTable csv = ToCsv(rows);
-  const RowLabels labels(csv, csv.rows);
+  const Rows csv = *ParseCsv(ToCsv(rows).ToText(), {});
+  const RowLabels labels(csv);
   Table table(labels.Header({"ns/key", "+-", "F", "theory"}));
   bool any_off_model = false;
   for (size_t i = 0; i < rows.size(); ++i) {
     const Speed& speed = rows[i].speed;
     const MeasuredFpr& measured = rows[i].fpr;
     any_off_model |= !measured.near_model;
-    table.AddRow(labels.Row(
-        csv.rows[i],
-        {absl::StrFormat("%.2f", speed.ns_per_key),
-         absl::StrFormat(
-             "%.0f%%", 50 * (speed.ns_high - speed.ns_low) / speed.ns_per_key),
-         FormatFpr(measured.fpr()) + (measured.near_model ? "" : "!"),
-         FormatFpr(measured.model)}));
+    table.AddRow(labels.Cells(
+        csv[i], {absl::StrFormat("%.2f", speed.ns_per_key),
+                 absl::StrFormat("%.0f%%", 50 * (speed.ns_high - speed.ns_low) /
+                                               speed.ns_per_key),
+                 FormatFpr(measured.fpr()) + (measured.near_model ? "" : "!"),
+                 FormatFpr(measured.model)}));
   }
   return labels.Shared() + "\n\n" + table.ToText() +
          (any_off_model ? "\n! F is far from its theory; `bloomlab sweep` on "

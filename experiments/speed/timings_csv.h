@@ -13,8 +13,6 @@
 
 namespace bloomlab {
 
-inline constexpr char kTimingsFile[] = "timings.csv";
-
 // Writes timings.csv and, beside it, Google Benchmark's benchmark.json.
 absl::Status WriteTimings(const RunFolder& folder,
                           const std::vector<Timing>& rows, const Timer& timer);

@@ -12,6 +12,8 @@
 #include "absl/strings/str_join.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/filters/bloom/fill.h"
+#include "bloomlab/filters/bloom/theory.h"
+#include "bloomlab/filters/filter.h"
 #include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
@@ -40,7 +42,7 @@ void ForEachKeysBits(const Filter& filter, const KeyRange& keys, Visit visit) {
 
 // The share of the array in stretches that are too long to be empty by chance.
 double ShareInEmptyStretches(const Cell& cell, const Filter& filter) {
-  const Geometry& geometry = cell.geometry;
+  const Geometry& geometry = filter.geometry();
   const bool blocked = geometry.blocks > 1;
   const uint64_t unit_bits = blocked ? geometry.block_bits() : 64;
   const uint64_t units = geometry.num_bits() / unit_bits;
@@ -83,17 +85,17 @@ Finding UnreachedBits(const Cell& cell, const Filter& filter) {
 }
 
 // Pearson's test on the loads that a sample of the members gives the blocks.
-Finding BlockLoads(const Cell& cell, const Trial& trial, const Filter& filter) {
-  if (cell.geometry.blocks == 1) return std::nullopt;
+Finding BlockLoads(const Trial& trial, const Filter& filter) {
+  if (filter.geometry().blocks == 1) return std::nullopt;
   const KeyRange sample =
-      trial.FirstKeys(std::min(cell.num_keys, 4 * kSampleKeys));
+      trial.FirstKeys(std::min(trial.cell.num_keys, 4 * kSampleKeys));
   std::unordered_map<uint64_t, uint32_t> loads;
   double pairs = 0;
   ForEachKeysBits(filter, sample, [&](const Bits& bits) {
-    pairs += loads[bits.front() / cell.geometry.block_bits()]++;
+    pairs += loads[bits.front() / filter.geometry().block_bits()]++;
   });
   const auto keys = static_cast<double>(sample.count);
-  const auto blocks = static_cast<double>(cell.geometry.blocks);
+  const auto blocks = static_cast<double>(filter.geometry().blocks);
   const double expected = keys * (keys - 1) / 2 / blocks;
   if (std::max(Surprise(pairs, expected), Surprise(expected, pairs + 1)) <
       2 * kSurprise) {
@@ -106,24 +108,24 @@ Finding BlockLoads(const Cell& cell, const Trial& trial, const Filter& filter) {
       pairs > expected ? "uneven" : "too even", dispersion);
 }
 
-// Finds the number of bits up to which keys are too common in the way that adds
-// most to F.
-Finding FewDistinctBits(const Cell& cell, const Trial& trial,
-                        const Filter& filter, double theory) {
+// Keys with few distinct bits pass more often. Reports the excess of such keys
+// that adds most to F.
+Finding FewDistinctBits(const Trial& trial, const Filter& filter,
+                        double theory) {
   const KeyRange sample =
-      trial.FirstKeys(std::min(cell.keys->capacity(), kSampleKeys));
-  const std::vector<double> ideal = IdealDistinctBits(cell.geometry);
+      trial.FirstKeys(std::min(trial.cell.keys->capacity(), kSampleKeys));
+  const std::vector<double> ideal = IdealDistinctBits(filter.geometry());
   std::vector<double> seen(ideal.size());
   ForEachKeysBits(filter, sample,
                   [&](const Bits& bits) { ++seen[bits.size()]; });
 
   const auto keys = static_cast<double>(sample.count);
-  const double fill = IdealFill(cell.geometry, cell.num_keys);
+  const double fill = IdealFill(filter.geometry(), trial.cell.num_keys);
   Finding finding;
   double largest_effect = 0.01 * theory;
   double share = 0;
   double ideal_share = 0;
-  for (int bits = 1; bits < cell.geometry.k; ++bits) {
+  for (int bits = 1; bits < filter.geometry().k; ++bits) {
     share += seen[bits] / keys;
     ideal_share += ideal[bits];
     const double effect = (share - ideal_share) * std::pow(fill, bits);
@@ -133,7 +135,7 @@ Finding FewDistinctBits(const Cell& cell, const Trial& trial,
       finding = absl::StrFormat(
           "fewer than K distinct bits: %s of keys set at most %d of %d, "
           "against %s by chance",
-          FormatFpr(share), bits, cell.geometry.k, FormatFpr(ideal_share));
+          FormatFpr(share), bits, filter.geometry().k, FormatFpr(ideal_share));
     }
   }
   return finding;
@@ -177,15 +179,14 @@ struct Twins {
 
 // None if chance explains them. The filter is left holding only some false
 // positives, which few members but their twins pass.
-Twins FindTwins(const Cell& cell, const Trial& trial, double fpr,
-                Filter& filter) {
+Twins FindTwins(const Trial& trial, double fpr, Filter& filter) {
   constexpr uint64_t kSuspects = 2000;
   const double wanted = std::clamp(kSuspects / fpr, 1e4, 3e7);
   std::unordered_map<Bits, uint64_t, absl::Hash<Bits>> suspects;
   const auto asked = static_cast<double>(
       ForEachPassing(filter,
                      trial.NonMembers(std::min(static_cast<uint64_t>(wanted),
-                                               cell.max_queries())),
+                                               trial.cell.max_queries())),
                      kSuspects, [&](const Bits& bits) { ++suspects[bits]; }));
 
   filter.Clear();
@@ -202,8 +203,9 @@ Twins FindTwins(const Cell& cell, const Trial& trial, double fpr,
       twins += static_cast<double>(suspect.mapped());
     }
   });
-  const double by_chance = -std::expm1(-static_cast<double>(cell.num_keys) *
-                                       IdealTwinChance(cell.geometry));
+  const double by_chance =
+      -std::expm1(-static_cast<double>(trial.cell.num_keys) *
+                  IdealTwinChance(filter.geometry()));
   if (Surprise(twins, asked * by_chance) < kSurprise) return {};
   return {twins / asked, twins / false_positives};
 }
@@ -220,80 +222,87 @@ std::string DescribeTwins(const Cell& cell, const Twins& twins) {
 }
 
 // Whether the bits that were set would give ideal queries the F of theory.
-bool FillIsRight(const Measurement& measurement) {
+bool FillIsRight(const BloomFill& fill, const Measurement& measurement) {
   const double noise =
       std::sqrt(measurement.ideal.relative_variance /
                 static_cast<double>(measurement.counts.trials()));
-  return std::abs(measurement.fpr_from_fill / measurement.ideal.mean - 1) <=
+  return std::abs(fill.fpr / measurement.ideal.mean - 1) <=
          kTolerance + 4 * noise;
 }
 
-std::string DescribeFill(const Cell& cell, const Measurement& measurement) {
-  const double ideal = IdealFill(cell.geometry, cell.num_keys);
+std::string DescribeFill(const BloomFill& fill, double ideal) {
   return absl::StrFormat(
       "%s bit loads: %.4g%% of the bits are set, against %.4g%% by chance, "
       "which would give ideal queries an F of %s",
-      measurement.fill > ideal ? "too even" : "uneven", 100 * measurement.fill,
-      100 * ideal, FormatFpr(measurement.fpr_from_fill));
+      fill.share > ideal ? "too even" : "uneven", 100 * fill.share, 100 * ideal,
+      FormatFpr(fill.fpr));
 }
 
-std::string DescribeProbes(const Measurement& measurement) {
+std::string DescribeProbes(const BloomFill& fill, double fpr) {
   return absl::StrFormat(
       "correlated probes: the fill is right and implies an F of %s, but absent "
       "keys pass %.3g times as often",
-      FormatFpr(measurement.fpr_from_fill),
-      measurement.counts.fpr() / measurement.fpr_from_fill);
+      FormatFpr(fill.fpr), fpr / fill.fpr);
 }
 
-// Always at least one: whatever is not a fault of insertion is one of lookup.
+// Always at least one: what is no fault of insertion is one of lookup. Only a
+// Bloom filter's bits can be examined.
 absl::StatusOr<std::vector<std::string>> FindCauses(
     const Cell& cell, const Measurement& measurement) {
   const std::vector<uint64_t>& counts = measurement.counts.false_positives;
   const double theory = measurement.ideal.mean;
   const double fpr = measurement.counts.fpr();
   const bool worse = fpr > theory;
-  const auto [fewest, most] = std::minmax_element(counts.begin(), counts.end());
-  const Trial trial(cell, (worse ? most : fewest) - counts.begin());
-  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, trial.Build());
+  if (!measurement.counts.fill) {
+    return std::vector{
+        absl::StrFormat("off its model: absent keys pass %.3g times as often "
+                        "as with an ideal hash",
+                        fpr / theory)};
+  }
+  const BloomFill& fill = *measurement.counts.fill;
+  const auto [fewest, most] = std::ranges::minmax_element(counts);
+  const Trial trial = Trial::Of(cell, (worse ? most : fewest) - counts.begin());
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto built, trial.Build());
+  Filter& filter = *built->AsBloom();
 
   std::vector<std::string> causes;
   for (const Finding& finding :
-       {FewDistinctBits(cell, trial, filter, theory),
-        UnreachedBits(cell, filter), BlockLoads(cell, trial, filter)}) {
+       {FewDistinctBits(trial, filter, theory), UnreachedBits(cell, filter),
+        BlockLoads(trial, filter)}) {
     if (finding) causes.push_back(*finding);
   }
-  const Twins twins = worse ? FindTwins(cell, trial, fpr, filter) : Twins();
+  const Twins twins = worse ? FindTwins(trial, fpr, filter) : Twins();
   const double share_of_excess = worse ? twins.share * fpr / (fpr - theory) : 0;
   const bool mostly_twins = share_of_excess > 0.5;
   if (share_of_excess > 0.1) {
     causes.insert(mostly_twins ? causes.begin() : causes.end(),
                   DescribeTwins(cell, twins));
   }
-  if (FillIsRight(measurement)) {
-    if (!mostly_twins) causes.push_back(DescribeProbes(measurement));
+  if (FillIsRight(fill, measurement)) {
+    if (!mostly_twins) causes.push_back(DescribeProbes(fill, fpr));
   } else if (causes.empty()) {
-    causes.push_back(DescribeFill(cell, measurement));
+    causes.push_back(
+        DescribeFill(fill, IdealFill(filter.geometry(), cell.num_keys)));
   }
   return causes;
 }
 
 std::string DescribeScatter(const Counts& counts) {
-  const auto [fewest, most] = std::minmax_element(
-      counts.false_positives.begin(), counts.false_positives.end());
+  const auto [fewest, most] = std::ranges::minmax(counts.false_positives);
   const auto queries = static_cast<double>(counts.queries_per_trial);
   return absl::StrFormat("erratic: F runs from %s to %s between trials",
-                         FormatFpr(static_cast<double>(*fewest) / queries),
-                         FormatFpr(static_cast<double>(*most) / queries));
+                         FormatFpr(static_cast<double>(fewest) / queries),
+                         FormatFpr(static_cast<double>(most) / queries));
 }
 
 }  // namespace
 
 absl::StatusOr<std::string> Diagnose(const Cell& cell,
                                      const Measurement& measurement) {
-  if (measurement.false_negatives > 0) {
+  if (measurement.counts.false_negatives > 0) {
     return absl::StrFormat(
         "false negatives: %s members were missed, as when a key's hash changes",
-        FormatCount(measurement.false_negatives));
+        FormatCount(measurement.counts.false_negatives));
   }
   std::vector<std::string> causes;
   if (measurement.verdict == Verdict::kWorse ||

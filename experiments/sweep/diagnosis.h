@@ -6,7 +6,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/sweep/cell.h"
+#include "bloomlab/experiments/sweep/measure.h"
 
 namespace bloomlab {
 

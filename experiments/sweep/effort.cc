@@ -77,7 +77,7 @@ double ChooseQueries(const Variances& variances, double set_up,
 double SetUpWork(const Cell& cell) {
   constexpr double kSeeding = 1000;
   return kSeeding + static_cast<double>(cell.num_keys) +
-         static_cast<double>(cell.geometry.num_bits()) / 256;
+         static_cast<double>(cell.spec.num_bits) / 256;
 }
 
 Schedule MakeSchedule(const Cell& cell, const FprModel& ideal,
@@ -102,7 +102,7 @@ Schedule MakeSchedule(const Cell& cell, const FprModel& ideal,
       std::pow(static_cast<double>(cell.keys->capacity()), 2) / 2 /
       static_cast<double>(cell.num_keys) / static_cast<double>(queries);
   if (const double fresh = std::max(kMaxReuse, std::floor(disjoint_trials));
-      fresh < most) {
+      fresh < most && !effort.reuses_keys) {
     most = fresh;
     limit = Limit::kKeys;
   }

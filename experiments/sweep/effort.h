@@ -8,8 +8,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "bloomlab/experiments/sweep/trial.h"
-#include "bloomlab/filters/bloom/theory.h"
+#include "bloomlab/bench/fpr/trial.h"
 
 namespace bloomlab {
 
@@ -28,6 +27,9 @@ struct Effort {
   // About the most keys that a cell inserts and queries. It always has three
   // trials, and half of this for their queries.
   uint64_t budget = kDefaultBudget;
+  // Lets a short file serve any number of trials. That is sound only for a hash
+  // whose collisions change with the seed.
+  bool reuses_keys = false;
 };
 
 // What keeps a cell from the effort that it needs.

@@ -9,13 +9,14 @@
 #include <mutex>
 
 #include "bloomlab/bench/machine.h"
-#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/bench/parallel.h"
 #include "bloomlab/experiments/text/progress.h"
+#include "bloomlab/filters/layout.h"
 
 namespace bloomlab {
 namespace {
 
-constexpr uint64_t kBytesPerRow = 2000;
+constexpr uint64_t kBytesPerRow = 4000;
 // Its stack and its arena of the heap, which count against `ulimit -v`.
 constexpr uint64_t kBytesPerThread = 72 << 20;
 
@@ -35,7 +36,7 @@ uint64_t FreeBytes(uint64_t num_cells) {
 }
 
 int ThreadsThatFit(const Cell& cell, int num_threads, uint64_t free_bytes) {
-  while (num_threads > 1 && CellBytes(cell, num_threads) > free_bytes) {
+  while (num_threads > 1 && TrialBytes(cell, num_threads) > free_bytes) {
     --num_threads;
   }
   return num_threads;
@@ -53,41 +54,47 @@ absl::StatusOr<double> TimeScaledDown(const Cell& cell, uint64_t queries) {
   };
   Cell small = cell;
   small.num_keys = scaled(cell.num_keys);
-  uint64_t& size =
-      cell.layout->blocked() ? small.geometry.blocks : small.geometry.lane_bits;
-  size = scaled(size);
+  const uint64_t step = cell.spec.type->BitsStep(cell.spec.parameter);
+  // Rounded up, so that a type that fills up still holds the keys.
+  small.spec.num_bits =
+      step *
+      static_cast<uint64_t>(std::ceil(static_cast<double>(cell.spec.num_bits) /
+                                      static_cast<double>(step) *
+                                      static_cast<double>(small.num_keys) /
+                                      static_cast<double>(cell.num_keys)));
+  Counts counts = {.queries_per_trial = scaled(queries)};
 
   double seconds = HUGE_VAL;
-  for (int i = 0; i < 2; ++i) {  // The first warms up.
+  for (const uint64_t trials : {1, 2}) {  // The first warms up.
     const auto start = std::chrono::steady_clock::now();
-    BLOOMLAB_RETURN_IF_ERROR(Trial(small, i).Run(scaled(queries)).status());
+    BLOOMLAB_RETURN_IF_ERROR(AddTrials(small, trials, counts));
     const auto elapsed = std::chrono::steady_clock::now() - start;
     seconds = std::min(seconds, std::chrono::duration<double>(elapsed).count());
   }
   // A member is inserted and then checked; an absent key fails early.
   const double share_of_members = static_cast<double>(cell.num_keys) /
                                   static_cast<double>(cell.num_keys + queries);
+  const Layout* layout = cell.spec.type->AsBloom();
   const double misses =
-      cell.layout->blocked()
+      layout == nullptr || layout->blocked()
           ? 1 + share_of_members
-          : std::lerp(2.0, 2.0 * cell.geometry.k, share_of_members);
+          : std::lerp(2.0, 2.0 * cell.spec.parameter, share_of_members);
   return seconds / (SetUpWork(small) + static_cast<double>(scaled(queries))) +
-         (cell.geometry.num_bits() > kCachedBits ? misses * kSecondsPerMiss
-                                                 : 0);
+         (cell.spec.num_bits > kCachedBits ? misses * kSecondsPerMiss : 0);
 }
 
 }  // namespace
 
-absl::Status CheckMemory(const SweepPlan& plan,
+absl::Status CheckMemory(const Sweep& sweep,
                          const std::vector<uint64_t>& indices) {
   const uint64_t free_bytes = FreeBytes(indices.size());
   for (const uint64_t index : indices) {
-    const Cell& cell = plan.cells[index].cell;
+    const Cell& cell = sweep.cells[index].cell;
     if (TrialBytes(cell) <= free_bytes) continue;
     return BadInput(
         "%s with N = %s and M = %s needs %s of memory, but only %s can be had",
-        cell.layout->name, FormatCount(cell.num_keys),
-        FormatCount(cell.geometry.num_bits()),
+        cell.spec.type->name, FormatCount(cell.num_keys),
+        FormatCount(cell.spec.num_bits),
         FormatBytes(static_cast<double>(TrialBytes(cell))),
         FormatBytes(static_cast<double>(free_bytes)));
   }
@@ -95,20 +102,20 @@ absl::Status CheckMemory(const SweepPlan& plan,
 }
 
 absl::StatusOr<SweepRunner> SweepRunner::Create(
-    const SweepPlan& plan, const std::vector<uint64_t>& indices,
-    int max_threads) {
-  BLOOMLAB_RETURN_IF_ERROR(CheckMemory(plan, indices));
+    const Sweep& sweep, const std::vector<uint64_t>& indices, int max_threads) {
+  BLOOMLAB_RETURN_IF_ERROR(CheckMemory(sweep, indices));
   SweepRunner runner;
-  runner.num_cells_ = plan.cells.size();
+  runner.num_cells_ = sweep.cells.size();
   runner.base_bytes_ = BaseBytes(indices.size());
   runner.free_bytes_ = FreeBytes(indices.size());
   uint64_t largest_bytes = 0;
   for (const uint64_t index : indices) {
-    const SweepCell& item = plan.cells[index];
+    const SweepCell& item = sweep.cells[index];
     const Cell& cell = item.cell;
     runner.jobs_.push_back(
-        {&item, MakeSchedule(cell, ModelOf(cell.geometry, cell.num_keys),
-                             item.effort)});
+        {&item,
+         MakeSchedule(cell, cell.spec.type->Model(cell.spec, cell.num_keys),
+                      item.effort)});
     runner.total_work_ += runner.jobs_.back().schedule.work;
     largest_bytes = std::max(largest_bytes, TrialBytes(cell));
   }
@@ -118,18 +125,16 @@ absl::StatusOr<SweepRunner> SweepRunner::Create(
       std::min<uint64_t>(1 + spare_bytes / kBytesPerThread, max_threads));
   runner.free_bytes_ -= (runner.num_threads_ - 1) * kBytesPerThread;
 
-  std::stable_sort(runner.jobs_.begin(), runner.jobs_.end(),
-                   [](const Job& a, const Job& b) {
-                     return a.schedule.work > b.schedule.work;
-                   });
+  std::ranges::stable_sort(runner.jobs_, {},
+                           [](const Job& job) { return -job.schedule.work; });
   const auto runs_alone = [&](const Job& job) {
     return job.schedule.work > runner.total_work_ / 2 / runner.num_threads_ ||
            TrialBytes(job.cell->cell) >
                runner.free_bytes_ / runner.num_threads_;
   };
-  runner.num_alone_ = std::stable_partition(runner.jobs_.begin(),
-                                            runner.jobs_.end(), runs_alone) -
-                      runner.jobs_.begin();
+  runner.num_alone_ =
+      runner.jobs_.size() -
+      std::ranges::stable_partition(runner.jobs_, runs_alone).size();
   return runner;
 }
 
@@ -140,7 +145,7 @@ uint64_t SweepRunner::PeakBytes() const {
     peak = std::max(
         peak,
         i < num_alone_
-            ? CellBytes(cell, ThreadsThatFit(cell, num_threads_, free_bytes_))
+            ? TrialBytes(cell, ThreadsThatFit(cell, num_threads_, free_bytes_))
             : TrialBytes(cell) * num_threads_);
   }
   return base_bytes_ + peak;
@@ -167,7 +172,7 @@ absl::StatusOr<double> SweepRunner::EstimateSeconds() const {
 }
 
 absl::Status SweepRunner::Run(
-    const std::function<absl::Status(CsvRow)>& sink) const {
+    const std::function<absl::Status(Row)>& sink) const {
   Progress progress("sweep", total_work_);
   std::mutex sink_mutex;
   const auto run = [&](const Job& job, int num_threads) -> absl::Status {
@@ -180,7 +185,7 @@ absl::Status SweepRunner::Run(
                                 .on_progress = [&](double share) {
                                   progress.Advance(share * job.schedule.work);
                                 }}));
-    CsvRow row = ResultRow(item.label, item.cell, measurement);
+    Row row = ResultRow(item.label, item.cell, measurement);
     const std::scoped_lock lock(sink_mutex);
     return sink(std::move(row));
   };

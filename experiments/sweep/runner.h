@@ -10,19 +10,19 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/sweep/plan.h"
+#include "bloomlab/experiments/sweep/cells.h"
 
 namespace bloomlab {
 
 // Fails if one of the cells cannot fit in memory.
-absl::Status CheckMemory(const SweepPlan& plan,
+absl::Status CheckMemory(const Sweep& sweep,
                          const std::vector<uint64_t>& indices);
 
 class SweepRunner {
  public:
-  // Fails as CheckMemory does. The plan must outlive the runner.
+  // Fails as CheckMemory does. The sweep must outlive the runner.
   static absl::StatusOr<SweepRunner> Create(
-      const SweepPlan& plan, const std::vector<uint64_t>& indices,
+      const Sweep& sweep, const std::vector<uint64_t>& indices,
       int max_threads);
 
   int num_threads() const { return num_threads_; }
@@ -31,7 +31,7 @@ class SweepRunner {
   absl::StatusOr<double> EstimateSeconds() const;
 
   // Hands each cell's row to `sink`, one at a time and in any order.
-  absl::Status Run(const std::function<absl::Status(CsvRow)>& sink) const;
+  absl::Status Run(const std::function<absl::Status(Row)>& sink) const;
 
  private:
   struct Job {

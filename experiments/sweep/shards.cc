@@ -2,7 +2,7 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
-#include <utility>
+#include <ranges>
 
 #include "bloomlab/experiments/run/grid.h"
 #include "bloomlab/experiments/run/run_folder.h"
@@ -16,16 +16,8 @@ using nlohmann::json;
 // All that shards of one run have in common.
 json Identity(json manifest) {
   manifest["run"]["shard"] = ShardOf(manifest).count;
-  return {manifest["version"], manifest["run"], manifest["plugins"]};
-}
-
-absl::StatusOr<CsvTable> ReadFinishedShard(const std::string& folder,
-                                           const json& manifest) {
-  if (manifest["status"] == "complete") {
-    BLOOMLAB_ASSIGN_OR_RETURN(CsvTable results, ReadResults(folder));
-    if (manifest["cells"] == results.rows.size()) return results;
-  }
-  return BadInput("%s is not finished; run its command again", folder);
+  return {manifest["format"], manifest["version"], manifest["run"],
+          manifest["plugins"]};
 }
 
 }  // namespace
@@ -46,8 +38,9 @@ absl::StatusOr<Shard> ParseShard(std::string_view text) {
   const uint64_t count = ParseCount(text.substr(slash + 1)).value_or(0);
   if (slash == std::string_view::npos || number < 1 || number > count ||
       count > kMaxGridPoints) {
-    return BadInput("'%s' is not I/N, with I from 1 to N and N up to %s", text,
-                    FormatCount(kMaxGridPoints));
+    return BadInput(
+        "the shard '%s' is not I/N, with I from 1 to N and N up to %s", text,
+        FormatCount(kMaxGridPoints));
   }
   return Shard{number, count};
 }
@@ -72,11 +65,11 @@ Shard ShardOf(const json& manifest) {
   return *ParseShard(manifest["run"]["shard"].get<std::string>());
 }
 
-absl::StatusOr<CsvTable> MergeShards(const std::vector<std::string>& folders,
-                                     json& manifest) {
+absl::StatusOr<Rows> MergeShards(const std::vector<std::string>& folders,
+                                 json& manifest) {
   BLOOMLAB_ASSIGN_OR_RETURN(manifest, ReadSweepManifest(folders.front()));
   const json identity = Identity(manifest);
-  CsvTable merged = {ResultColumns()};
+  Rows merged;
   std::map<uint64_t, std::string> seen;
   for (const std::string& folder : folders) {
     BLOOMLAB_ASSIGN_OR_RETURN(const json part, ReadSweepManifest(folder));
@@ -89,9 +82,14 @@ absl::StatusOr<CsvTable> MergeShards(const std::vector<std::string>& folders,
       return BadInput("%s and %s are both shard %s", other->second, folder,
                       ShardOf(part).ToString());
     }
-    BLOOMLAB_ASSIGN_OR_RETURN(CsvTable results,
-                              ReadFinishedShard(folder, part));
-    for (CsvRow& row : results.rows) merged.rows.push_back(std::move(row));
+    if (part["status"] != "complete") {
+      return BadInput("%s is not finished; run its command again", folder);
+    }
+    BLOOMLAB_ASSIGN_OR_RETURN(
+        Rows rows, ReadTable(folder, part, kResultsFile, ResultColumns()));
+    if (part["cells"] != rows.size())
+      return BadInput("%s has more rows than cells", folder);
+    merged.append_range(rows | std::views::as_rvalue);
   }
   for (Shard shard = {1, ShardOf(manifest).count}; shard.number <= shard.count;
        ++shard.number) {
@@ -102,7 +100,7 @@ absl::StatusOr<CsvTable> MergeShards(const std::vector<std::string>& folders,
   }
   SortByCell(merged);
   manifest["run"]["shard"] = Shard().ToString();
-  manifest["cells"] = merged.rows.size();
+  manifest["cells"] = merged.size();
   manifest["merged_shards"] = seen.size();
   return merged;
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/experiments/text/csv.h"
+#include "bloomlab/experiments/text/rows.h"
 
 namespace bloomlab {
 
@@ -31,7 +31,7 @@ Shard ShardOf(const nlohmann::json& manifest);
 
 // The rows of the folders, which must be all the finished shards of one run.
 // `manifest` becomes that of the whole.
-absl::StatusOr<CsvTable> MergeShards(const std::vector<std::string>& folders,
-                                     nlohmann::json& manifest);
+absl::StatusOr<Rows> MergeShards(const std::vector<std::string>& folders,
+                                 nlohmann::json& manifest);
 
 }  // namespace bloomlab

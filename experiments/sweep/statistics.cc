@@ -6,7 +6,6 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <cmath>
-#include <numeric>
 
 namespace bloomlab {
 namespace {
@@ -53,7 +52,7 @@ bool VariesMoreThanIdeal(const Counts& counts, const FprModel& ideal,
   return cdf(complement(chi_squared, excess * freedom)) < risk;
 }
 
-// The price of a variance that is known from a few trials only.
+// Widens a variance that is estimated from a few trials.
 double StudentFactor(uint64_t trials, double risk) {
   const math::students_t_distribution<double, Policy> t(
       static_cast<double>(trials - 1));
@@ -84,15 +83,6 @@ double ChanceOfAtMost(double hits, double size, double fpr) {
 }
 
 }  // namespace
-
-uint64_t Counts::total_false_positives() const {
-  return std::reduce(false_positives.begin(), false_positives.end());
-}
-
-double Counts::fpr() const {
-  return static_cast<double>(total_false_positives()) /
-         static_cast<double>(total_queries());
-}
 
 bool IsErratic(const Counts& counts, const FprModel& ideal) {
   const double per_trial =
@@ -135,8 +125,8 @@ std::string VerdictName(Verdict verdict) {
 }
 
 // The hypothesis under test is an ideal hash, whose variance is known, so no
-// Student factor applies. The observed variance still counts, so that one freak
-// filter cannot convict a hash.
+// Student factor applies. The observed variance still counts, so that one
+// outlying filter cannot decide the verdict.
 Verdict Judge(const Counts& counts, const FprModel& ideal, uint64_t num_cells) {
   const double fpr = counts.fpr();
   const double margin = kTolerance * ideal.mean;

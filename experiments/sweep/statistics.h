@@ -5,9 +5,8 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
-#include "bloomlab/filters/bloom/theory.h"
+#include "bloomlab/bench/fpr/trial.h"
 
 namespace bloomlab {
 
@@ -15,16 +14,6 @@ namespace bloomlab {
 inline constexpr double kTolerance = 0.05;
 // The most that a whole run risks calling any such cell worse or better.
 inline constexpr double kFalseAlarmRisk = 0.001;
-
-struct Counts {
-  uint64_t queries_per_trial = 0;
-  std::vector<uint64_t> false_positives = {};  // Of each trial.
-
-  uint64_t trials() const { return false_positives.size(); }
-  uint64_t total_queries() const { return trials() * queries_per_trial; }
-  uint64_t total_false_positives() const;
-  double fpr() const;
-};
 
 struct Interval {
   double low;

@@ -1,14 +1,21 @@
 #include "bloomlab/experiments/text/csv.h"
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "bloomlab/experiments/run/files.h"
+#include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/experiments/text/table.h"
+#include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {
+
+using Texts = std::vector<std::string>;
 
 bool NeedsApostrophe(const std::string& text) {
   double number = 0;
@@ -22,13 +29,21 @@ std::string Field(std::string text) {
   return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + '"';
 }
 
-std::vector<CsvRow> SplitRows(std::string_view text) {
-  std::vector<CsvRow> rows;
-  CsvRow row;
+std::string Line(const Texts& texts) {
+  return absl::StrJoin(texts, ",",
+                       [](std::string* line, const std::string& text) {
+                         *line += Field(text);
+                       }) +
+         '\n';
+}
+
+// Removes the next whole row from `text`; nothing if there is none.
+Texts TakeRow(std::string_view& text) {
+  Texts row;
   std::string field;
   bool quoted = false;
-  char previous = 0;
-  for (const char byte : text) {
+  for (char previous = 0; !text.empty(); text.remove_prefix(1)) {
+    const char byte = text.front();
     if (byte == '"') {
       if (!quoted && previous == '"') field += '"';
       quoted = !quoted;
@@ -37,57 +52,92 @@ std::vector<CsvRow> SplitRows(std::string_view text) {
     } else if (byte == ',' || !row.empty() || !field.empty()) {
       if (field.starts_with('\'')) field.erase(0, 1);
       row.push_back(std::exchange(field, {}));
-      if (byte != ',') rows.push_back(std::exchange(row, {}));
+      if (byte != ',') return row;
     }
     previous = byte;
   }
-  return rows;
+  return {};
+}
+
+absl::StatusOr<Value> ParseValue(std::string text, const Column& column) {
+  if (column.type == Column::kText || (column.optional && text.empty()))
+    return Value(std::move(text));
+  if (column.type == Column::kFlag) {
+    if (bool flag = false; absl::SimpleAtob(text, &flag)) return Value(flag);
+  } else if (column.type == Column::kCount) {
+    if (const auto count = ParseCount(text); count.ok()) return Value(*count);
+  } else if (double real = 0;
+             absl::SimpleAtod(text, &real) && std::isfinite(real) &&
+             (column.type == Column::kPositive ? real > 0 : real >= 0)) {
+    return Value(real);
+  }
+  return BadInput("'%s' is not a value of %s", Printable(text), column.name);
 }
 
 }  // namespace
 
-std::string CsvLine(const CsvRow& row) {
-  std::string line;
-  for (size_t i = 0; i < row.size(); ++i) {
-    if (i > 0) line += ',';
-    line += Field(row[i]);
+std::vector<std::string> CsvHeader(const Rows& rows,
+                                   std::span<const Column> columns) {
+  Texts header;
+  for (const Column& column : columns) header.emplace_back(column.name);
+  for (const Row& row : rows) {
+    for (const auto& [name, value] : row.fields) {
+      if (!std::ranges::contains(header, name)) header.push_back(name);
+    }
   }
-  return line + '\n';
+  return header;
 }
 
-absl::StatusOr<size_t> CsvTable::Column(std::string_view name) const {
-  const auto found = std::find(header.begin(), header.end(), name);
-  if (found == header.end()) return BadInput("no column '%s'", name);
-  return found - header.begin();
+std::string CsvLine(const Row& row, const std::vector<std::string>& header) {
+  Texts texts;
+  for (const std::string& name : header) texts.push_back(row[name].text());
+  return Line(texts);
 }
 
-std::string CsvTable::ToText() const {
-  std::string text = CsvLine(header);
-  for (const CsvRow& row : rows) text += CsvLine(row);
+std::string ToCsv(const Rows& rows, std::span<const Column> columns) {
+  const Texts header = CsvHeader(rows, columns);
+  std::string text = Line(header);
+  for (const Row& row : rows) text += CsvLine(row, header);
   return text;
 }
 
-absl::StatusOr<CsvTable> ParseCsv(std::string_view text) {
+absl::StatusOr<Rows> ParseCsv(std::string_view text,
+                              std::span<const Column> columns) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  std::vector<CsvRow> rows = SplitRows(text);
-  if (rows.empty()) return BadInput("the table has no header");
-  for (size_t i = 1; i < rows.size(); ++i) {
-    if (rows[i].size() != rows.front().size()) {
-      return BadInput("row %d has %d fields, but the header has %d", i + 1,
-                      rows[i].size(), rows.front().size());
+  const Texts header = TakeRow(text);
+  if (header.empty()) return BadInput("the table has no header");
+  std::vector<Column> stored;
+  for (const std::string& name : header) stored.push_back({name});
+  for (const Column& column : columns) {
+    const auto found = std::ranges::find(stored, column.name, &Column::name);
+    if (found != stored.end()) {
+      *found = column;
+    } else if (!column.optional) {
+      return BadInput("no column '%s'", column.name);
     }
   }
-  CsvTable table = {.header = std::move(rows.front())};
-  rows.erase(rows.begin());
-  table.rows = std::move(rows);
-  return table;
+  Rows rows;
+  for (Texts texts = TakeRow(text); !texts.empty(); texts = TakeRow(text)) {
+    const std::string where = absl::StrFormat("row %d", rows.size() + 2);
+    if (texts.size() != header.size()) {
+      return BadInput("%s has %d fields, but the header has %d", where,
+                      texts.size(), header.size());
+    }
+    Row& row = rows.emplace_back();
+    row.fields.reserve(header.size());
+    for (auto&& [field, column] : std::views::zip(texts, stored)) {
+      absl::StatusOr<Value> value = ParseValue(std::move(field), column);
+      if (!value.ok()) return WithContext(where, value.status());
+      row.fields.emplace_back(column.name, *std::move(value));
+    }
+  }
+  return rows;
 }
 
-absl::StatusOr<CsvTable> ReadCsv(const std::string& path) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  absl::StatusOr<CsvTable> table = ParseCsv(text);
-  if (!table.ok()) return WithContext(path, table.status());
-  return table;
+std::string CsvTable::ToText() const {
+  std::string text = Line(header);
+  for (const CsvRow& row : rows) text += Line(row);
+  return text;
 }
 
 }  // namespace bloomlab

@@ -5,31 +5,34 @@
 
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/hashing/internal/status.h"
+#include "bloomlab/experiments/text/rows.h"
 
 namespace bloomlab {
 
+// The names of `columns`, and then of any others that the rows have.
+std::vector<std::string> CsvHeader(const Rows& rows,
+                                   std::span<const Column> columns);
+// With its newline.
+std::string CsvLine(const Row& row, const std::vector<std::string>& header);
+std::string ToCsv(const Rows& rows, std::span<const Column> columns = {});
+
+// Checks and types `columns`, in any order, and keeps the others as text. A
+// last row without its newline was cut short by a crash, and is dropped.
+absl::StatusOr<Rows> ParseCsv(std::string_view text,
+                              std::span<const Column> columns);
+
+// Until the benchmarks write Rows.
 using CsvRow = std::vector<std::string>;
-
-// One line, with its newline.
-std::string CsvLine(const CsvRow& row);
-
 struct CsvTable {
   CsvRow header;
-  std::vector<CsvRow> rows = {};  // Each as long as the header.
-
-  // The index of a column that must be there.
-  absl::StatusOr<size_t> Column(std::string_view name) const;
+  std::vector<CsvRow> rows = {};
   std::string ToText() const;
 };
-
-// A last row without its newline was cut short by a crash, and is dropped.
-absl::StatusOr<CsvTable> ParseCsv(std::string_view text);
-absl::StatusOr<CsvTable> ReadCsv(const std::string& path);
 
 }  // namespace bloomlab

@@ -11,15 +11,15 @@
 namespace bloomlab {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
+using Lines = std::vector<std::vector<std::string>>;
 
 // In code points of UTF-8.
 size_t Width(const std::string& text) {
-  return std::count_if(text.begin(), text.end(),
-                       [](char byte) { return (byte & 0xc0) != 0x80; });
+  return std::ranges::count_if(text,
+                               [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
-bool HoldsNumbers(const Rows& rows, size_t column) {
+bool HoldsNumbers(const Lines& rows, size_t column) {
   return std::all_of(rows.begin() + 1, rows.end(), [&](const auto& row) {
     const size_t first = row[column].find_first_not_of("<>+-~ ");
     return first == std::string::npos ||
@@ -27,7 +27,7 @@ bool HoldsNumbers(const Rows& rows, size_t column) {
   });
 }
 
-Rows Aligned(Rows rows) {
+Lines Aligned(Lines rows) {
   for (size_t column = 0; column < rows.front().size(); ++column) {
     size_t width = 0;
     for (const auto& row : rows) width = std::max(width, Width(row[column]));
@@ -73,7 +73,7 @@ std::string Table::ToText() const {
 }
 
 std::string Table::ToMarkdown() const {
-  Rows rows = rows_;
+  Lines rows = rows_;
   for (auto& row : rows) {
     for (std::string& cell : row) {
       absl::StrReplaceAll({{"\\", "\\\\"},

@@ -47,10 +47,39 @@ def worker(address, folder):
 
 
 def wait_until_sweeping(process):
+    """Returns the sweep that the worker has started."""
     deadline = time.monotonic() + 120
-    while not any(child.name() == "bloomlab" for child in process.children()):
+    while not (sweeps := [child for child in process.children() if child.name() == "bloomlab"]):
         assert time.monotonic() < deadline
         time.sleep(0.02)
+    return sweeps[0]
+
+
+def test_the_run_is_that_of_a_local_one(bloomlab, scheduler, tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "keys.txt").write_text("".join(f"key{i}\n" for i in range(5000)))
+    sweep = "sweep --keys keys.txt --n 500 --fpr 2% --k 3,5 --trials 2".split()
+    local = bloomlab(*sweep, "--out", "local", cwd=home).stdout
+    with worker(scheduler, tmp_path):
+        spread = bloomlab(*sweep, "--scheduler", scheduler, "--out", "spread", cwd=home).stdout
+    assert spread == local.replace("Wrote local", "Wrote spread")
+    assert package.load(home / "spread").equals(package.load(home / "local"))
+    bloomlab("diff", home / "local", home / "spread")
+    bloomlab("reproduce", home / "spread", cwd="/")
+
+
+def test_sigterm_stops_the_driver_and_the_workers_sweep(bloomlab, scheduler, tmp_path):
+    endless = "sweep --n 1000 --fpr 1% --trials 1M --queries 1M".split()
+    command = [bloomlab.path, *endless, "--scheduler", scheduler, "--out", tmp_path / "run"]
+    with worker(scheduler, tmp_path) as busy, subprocess.Popen(command) as driver:
+        try:
+            sweep = wait_until_sweeping(busy)
+            children = psutil.Process(driver.pid).children(recursive=True)
+        finally:
+            driver.terminate()
+        assert driver.wait() == -signal.SIGTERM
+        assert not psutil.wait_procs([sweep, *children], timeout=60)[1]
 
 
 @pytest.mark.slow

@@ -60,8 +60,8 @@ def assert_legible(chart, page):
 def test_report_is_complete_and_repeatable(bloomlab, sweep):
     run = sweep("--n 5k --bits-per-key 6,10 --k 1..9")
     found = findings(bloomlab, run, "--style", "paper")
-    assert "best K is 4 for 6 bits a key (F = 5." in found
-    assert "and 7 for 10 bits a key (F = 0." in found
+    assert "best K is 4 for 6 bits per key (F = 5." in found
+    assert "and 7 for 10 bits per key (F = 0." in found
     assert found.endswith(f"Report: {run}/report.html")
     first = files(run)
     assert {path.name for path in (run / "figures").iterdir()} == {
@@ -127,6 +127,36 @@ def test_runs_are_drawn_together_and_only_stale_figures_go(bloomlab, sweep):
     assert len(pd.read_csv(good / "figures/ratio-by-strategy.csv")) == 2
 
 
+@pytest.mark.parametrize("name", ["tables/results.tex", "report.html"])
+def test_a_users_file_is_kept(bloomlab, sweep, tmp_path, name):
+    run, paper = sweep("--n 1k --fpr 1%"), tmp_path / "paper"
+    (paper / "tables").mkdir(parents=True)
+    for _ in ("written by the user", "written by a report, and then edited"):
+        (paper / name).write_text("mine")
+        before = files(paper)
+        assert str(paper / name) in bloomlab("report", run, "--out", paper, status=2).stderr
+        assert files(paper) == before
+        (paper / name).unlink()
+        bloomlab("report", run, "--out", paper)
+
+
+def test_a_report_of_the_first_release_is_replaced(bloomlab, sweep):
+    run = sweep("--n 1k --fpr 1%")
+    (run / "report.html").write_text("old")
+    (run / ".report-files").write_text("report.html\n")
+    bloomlab("report", run)
+    assert "Findings" in (run / "report.html").read_text()
+
+
+def test_oversubscribed_rows_show_no_scaling(bloomlab, tmp_path):
+    axes = "--n 1k --fpr 1% --op lookup --threads 1,2,4 --repetitions 3 --min-time 0.1ms"
+    bloomlab("bench", *axes.split(), "--out", tmp_path)
+    rows = package.load(tmp_path)
+    rows.assign(oversubscribed=rows["threads"] > 2).to_csv(tmp_path / "timings.csv", index=False)
+    assert package.charts(tmp_path)["speed-up-by-threads"].points["threads"].tolist() == [2]
+    assert "Oversubscribed: 1 timed row" in findings(bloomlab, tmp_path)
+
+
 def test_names_stay_text(bloomlab, sweep, tmp_path):
     name = "=<b>$x^$_&|.txt"
     (tmp_path / name).write_text("".join(f"key{i}\n" for i in range(20_000)))
@@ -148,6 +178,8 @@ def test_benchmark_figures(bloomlab, tmp_path):
     axes = "--layout split256,block64 --m 8KiB,64KiB,512KiB --bits-per-key 8,16 --op lookup"
     brief = "--threads 1,2 --repetitions 3 --min-time 0.1ms"
     bloomlab("bench", *axes.split(), *brief.split(), "--out", tmp_path)
+    rows = package.load(tmp_path).assign(oversubscribed=False)  # On any number of cores.
+    rows.to_csv(tmp_path / "timings.csv", index=False)
     charts = list(package.charts(tmp_path).values())
     curves, speed_ups, frontiers = (
         [chart for chart in charts if chart.name.startswith(kind)]

@@ -4,7 +4,6 @@ import csv
 import itertools
 import json
 import random
-import shutil
 
 import pytest
 
@@ -24,9 +23,11 @@ def copy(timed, tmp_path_factory):
 
     def make(time=lambda _: 1, keep=None, **columns):
         folder = tmp_path_factory.mktemp("copy")
-        shutil.copy(timed / "manifest.json", folder)
         with (timed / "timings.csv").open(newline="") as file:
             rows = list(csv.DictReader(file))[:keep]
+        manifest = json.loads((timed / "manifest.json").read_text())
+        manifest["tables"] = {"timings.csv": len(rows)}
+        (folder / "manifest.json").write_text(json.dumps(manifest))
         for i, row in enumerate(rows):
             ns = time(i)
             row.update(ns_per_key=ns, ns_high=ns * 1.01, ns_min=ns * 0.98, yardstick=1, read_ns=1)

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import bloomlab as package
+
 
 def plan(bloomlab, options):
     rows = json.loads(bloomlab("plan", *options.split(), "--json").stdout)
@@ -72,3 +74,13 @@ def test_list_shows_every_kind_of_name(bloomlab):
     listed = bloomlab("list").stdout
     names = {line.split()[0] for line in listed.splitlines() if line}
     assert {"xxh3", "division-small", "enhanced", "sector512", "urls", "demo", "SIMD"} <= names
+
+
+def test_the_promise_counts_the_bits_that_a_hash_cannot_reach(bloomlab, tmp_path):
+    options = "--n 5000 --layout classic --hash division-small"
+    assert "floor" in bloomlab("plan", *options.split(), "--fpr", "1%", status=2).stderr
+    options += " --m 48000 --k 2"
+    promised = plan(bloomlab, options)["classic"]["fpr"]
+    bloomlab("sweep", *options.split(), "--trials", 50, "--queries", "5k", "--out", tmp_path)
+    measured = package.load(tmp_path).iloc[0]
+    assert 5 * measured["fpr_theory"] < measured["fpr_low"] <= promised

@@ -348,3 +348,87 @@ def test_a_terminal_shows_progress_with_an_estimate(bloomlab, tmp_path):
     os.close(terminal)
     assert b"sweep [" in shown
     assert b" left" in shown
+
+
+def test_the_m_that_was_asked_for_is_recorded(sweep):
+    cells = sweep("--n", 100, "--m", 1000, "--layout", "classic,block512", "--trials", 1)
+    assert [(row["m"], row["m_target"]) for row in cells] == [("1000", "1000"), ("1024", "1000")]
+
+
+@pytest.mark.parametrize("command", ["sweep", "bench"])
+@pytest.mark.parametrize("flag", [("--key-type", "u64"), ("--column", "id")])
+def test_a_key_flag_without_a_key_file_is_refused(bloomlab, tmp_path, command, flag):
+    done = bloomlab(command, "--n", 500, "--fpr", "2%", *flag, "--out", tmp_path / "run", status=2)
+    assert f"{flag[0]} is for key files" in done.stderr
+
+
+def test_a_key_flag_applies_to_the_files_among_the_keys(sweep, tmp_path):
+    (tmp_path / "ids.txt").write_text("".join(f"{i}\n" for i in range(5000)))
+    assert len(sweep(*SMALL, "--keys", "urls,ids.txt", "--key-type", "u64", cwd=tmp_path)) == 2
+
+
+def test_one_file_under_two_columns(bloomlab, tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n" + "".join(f"x{i:04},y{i:039}\n" for i in range(9000)))
+    suite = tmp_path / "suite.toml"
+    suite.write_text(
+        'keys = "t.csv"\nn = 500\nfpr = "2%"\nop = "lookup"\nrepetitions = 3\nmin-time = "20us"\n'
+        '[[grid]]\nname = "a"\ncolumn = "a"\n[[grid]]\nname = "b"\ncolumn = "b"'
+    )
+    bloomlab("bench", suite, "--out", tmp_path / "run")
+    with (tmp_path / "run" / "timings.csv").open(newline="") as file:
+        assert [row["key_bytes"] for row in csv.DictReader(file)] == ["5", "40"]
+
+
+def test_affinity_and_slurm_limit_cores_and_memory(bloomlab):
+    def dry_run(**options):
+        return bloomlab("sweep", "--n", "1M", "--m", "1GB", "--dry-run", **options)
+
+    one_core = {min(os.sched_getaffinity(0))}
+    assert "threads  1\n" in dry_run(preexec_fn=lambda: os.sched_setaffinity(0, one_core)).stdout
+    assert "threads  1\n" in dry_run(env=os.environ | {"SLURM_CPUS_PER_TASK": "1"}).stdout
+    for job in [
+        {"SLURM_MEM_PER_NODE": "900"},
+        {"SLURM_MEM_PER_CPU": "400", "SLURM_CPUS_ON_NODE": "2"},
+    ]:
+        assert "needs 1.1 GB of memory" in dry_run(env=os.environ | job, status=2).stderr
+
+
+def test_closed_descriptors_neither_take_files_nor_hide_a_failure(bloomlab, sweep, tmp_path):
+    def closing(descriptor):
+        return {"preexec_fn": lambda: os.close(descriptor)}
+
+    keys = write_keys(tmp_path / "keys.txt", 5000).read_text()
+    build = ["filter", "build", "-", "--fpr", "1%", "--out"]
+    bloomlab(*build, tmp_path / "open", input=keys)
+    bloomlab(*build, tmp_path / "closed", input=keys, **closing(2))
+    assert (tmp_path / "closed").read_bytes() == (tmp_path / "open").read_bytes()
+    assert len(sweep(*SMALL, status=2, **closing(1))) == 1
+    assert "cannot write to standard output" in sweep.done.stderr
+    bloomlab("sweep", *SMALL, "--keys", "-", "--dry-run", status=2, **closing(0))
+
+
+def test_a_type_that_is_no_bloom_filter(bloomlab_with_type, tmp_path):
+    bloomlab, run = bloomlab_with_type, tmp_path / "run"
+    assert "sorted-prefixes" in bloomlab("list").stdout
+    plan = json.loads(bloomlab("plan", "--n", 1000, "--fpr", "1%", "--json").stdout)[-1]
+    assert (plan["layout"], plan["m"], plan["k"]) == ("sorted-prefixes", 32_000, 17)
+    assert plan["fpr_textbook"] is None
+    assert "sorted-prefixes" in bloomlab("plan", "--n", 1000, "--fpr", "1%").stdout
+
+    grid = "--layout classic,sorted-prefixes --n 1000 --bits-per-key 8,32 --k 13..15".split()
+    grid += ["--scheme", "remix,double", "--budget", "1M"]
+    bloomlab("sweep", *grid, "--dry-run")
+    printed = bloomlab("sweep", *grid, "--out", run).stdout
+    assert "Left out 6 points: sorted-prefixes cannot hold N = 1000" in printed
+    assert "Left out 3 points: sorted-prefixes takes one hash per key" in printed
+    cells = [row for row in rows(run) if row["layout"] == "sorted-prefixes"]
+    assert [(row["k"], row["verdict"], row["fill"], row["fpr_textbook"]) for row in cells] == [
+        (bits, "matches", "", "") for bits in ("13", "14", "15")
+    ]
+    bloomlab("reproduce", run)
+    bloomlab("diff", run, run)
+    bloomlab("report", run)
+    assert "sorted-prefixes" in (run / "tables/results.md").read_text()
+
+    weak = "--layout sorted-prefixes --n 1000 --fpr 1% --hash fnv1a --keys sequential"
+    assert "off its model" in bloomlab("sweep", *weak.split(), "--out", tmp_path / "weak").stdout

@@ -1,6 +1,8 @@
 // Intervals, verdicts and diagnoses, on ideal hashes and on planted faults.
 
-#include "bloomlab/experiments/sweep/cell.h"
+#include "bloomlab/experiments/sweep/measure.h"
+#include "bloomlab/filters/bloom/theory.h"
+#include "bloomlab/filters/filter.h"
 
 #include <gtest/gtest.h>
 
@@ -23,10 +25,14 @@ Cell MakeCell(std::string_view layout_name, uint64_t num_keys,
               uint64_t num_bits, int k, std::string_view hash = "xxh3",
               std::string_view scheme = "seeded",
               std::optional<int> bits = {}) {
-  const Layout* layout = FindLayout(layout_name).value();
-  return {layout, layout->MakeGeometry(num_bits, k).value(), num_keys,
-          FindStrategy(hash, scheme, bits).value(),
+  return {{FindFilterType(layout_name).value(), num_bits, k,
+           FindStrategy(hash, scheme, bits).value()},
+          num_keys,
           FindKeyGenerator("random").value()};
+}
+
+Geometry GeometryOf(const Cell& cell) {
+  return cell.spec.type->AsBloom()->GeometryOf(cell.spec);
 }
 
 // A hash of integer keys, made from an ideal one.
@@ -57,14 +63,15 @@ TEST(IdealFilter, VarianceIsThatOfRealFilters) {
         MakeCell("block64", 200, 2048, 5), MakeCell("block512", 100, 1024, 7),
         MakeCell("split256", 400, 4096, 8), MakeCell("split512", 300, 4096, 16),
         MakeCell("sector512", 200, 2048, 8)}) {
-    SCOPED_TRACE(cell.layout->name + std::to_string(cell.num_keys));
-    const FprModel ideal = ModelOf(cell.geometry, cell.num_keys);
+    SCOPED_TRACE(cell.spec.type->name + std::to_string(cell.num_keys));
+    const FprModel ideal = ModelOf(GeometryOf(cell), cell.num_keys);
     constexpr int kFilters = 4000;
     double squares = 0;
     double fourth_powers = 0;
     double fill = 0;
     for (int i = 0; i < kFilters; ++i) {
-      const Filter filter = Trial(cell, i).Build().value();
+      const auto built = Trial::Of(cell, i).Build().value();
+      const Filter& filter = *built->AsBloom();
       const double square = std::pow(filter.FprFromFill() / ideal.mean - 1, 2);
       squares += square / kFilters;
       fourth_powers += square * square / kFilters;
@@ -74,8 +81,8 @@ TEST(IdealFilter, VarianceIsThatOfRealFilters) {
         std::sqrt((fourth_powers - squares * squares) / kFilters);
     EXPECT_NEAR(ideal.relative_variance, squares, 4 * error + 0.1 * squares);
     // A filter's fill varies less than that of independent bits.
-    EXPECT_NEAR(IdealFill(cell.geometry, cell.num_keys), fill,
-                2 / std::sqrt(kFilters * cell.geometry.num_bits()));
+    EXPECT_NEAR(IdealFill(GeometryOf(cell), cell.num_keys), fill,
+                2 / std::sqrt(kFilters * GeometryOf(cell).num_bits()));
   }
 }
 
@@ -99,7 +106,7 @@ TEST(Interval, NoFalsePositiveGivesAnUpperBound) {
 
 TEST(Interval, SaturatedTrialsDoNotLookCertain) {
   const Cell cell = MakeCell("classic", 3, 8, 8);
-  const FprModel ideal = ModelOf(cell.geometry, cell.num_keys);
+  const FprModel ideal = ModelOf(GeometryOf(cell), cell.num_keys);
   const Counts counts = {1'000'000, {1'000'000, 1'000'000, 1'000'000}};
   EXPECT_LT(FprInterval(counts, ideal).low, ideal.mean);
   EXPECT_EQ(Judge(counts, ideal, 1), Verdict::kInconclusive);
@@ -146,7 +153,8 @@ TEST(Judge, OneFreakTrialIsNeitherPassedNorConvicted) {
 }
 
 TEST(Judge, OneUnluckySmallFilterDoesNotConvict) {
-  const FprModel ideal = ModelOf(MakeCell("block64", 58, 960, 8).geometry, 58);
+  const FprModel ideal =
+      ModelOf(GeometryOf(MakeCell("block64", 58, 960, 8)), 58);
   EXPECT_EQ(Judge({100'000, {2480}}, ideal, 1), Verdict::kInconclusive);
   EXPECT_EQ(Judge({100'000, {2480, 2300, 2600}}, ideal, 1), Verdict::kWorse);
 }
@@ -163,7 +171,7 @@ TEST(Trial, AbsentKeysAreDistinctAndNoMembers) {
   for (const uint64_t count : {1, 2047, 2049, 9000, 70'000}) {
     Cell cell = MakeCell("classic", 1000, 9600, 7);
     cell.keys = FindKeyGenerator("sequential").value();
-    const KeyRange range = Trial(cell, count).NonMembers(count);
+    const KeyRange range = Trial::Of(cell, count).NonMembers(count);
     std::set<uint64_t> keys;
     KeyBuffer buffer;
     for (uint64_t i = 0; i < range.num_batches(); ++i) {
@@ -286,8 +294,8 @@ TEST(MeasureCell, FillReachesAnFThatQueriesCannot) {
           .value();
   EXPECT_LT(result.ideal.mean, 1e-12);
   EXPECT_EQ(result.verdict, Verdict::kInconclusive);
-  EXPECT_NEAR(result.fpr_from_fill / result.ideal.mean, 1,
-              4 * std::sqrt(result.ideal.relative_variance / 4));
+  EXPECT_NEAR(result.counts.fill.value_or(BloomFill()).fpr / result.ideal.mean,
+              1, 4 * std::sqrt(result.ideal.relative_variance / 4));
 }
 
 TEST(MeasureCell, ProgressIsReportedWithinATrialAndAddsUpToOne) {
@@ -298,6 +306,21 @@ TEST(MeasureCell, ProgressIsReportedWithinATrialAndAddsUpToOne) {
                   .ok());
   EXPECT_LT(*std::max_element(shares.begin(), shares.end()), 0.2);
   EXPECT_NEAR(std::reduce(shares.begin(), shares.end()), 1, 1e-12);
+}
+
+TEST(Trial, AFilterBuiltElsewhereIsAskedForItsMembersAndAbsentKeys) {
+  const Cell cell = MakeCell("classic", 20'000, 200'000, 7);
+  KeyBuffer buffer;
+  const KeyBatch members = cell.keys->Get(/*seed=*/5, 0, cell.num_keys, buffer);
+  const auto filter = cell.spec.type->Build(cell.spec, {}, members).value();
+  Counts counts = {.queries_per_trial = 200'000};
+  AddTrialOn(*filter, cell, /*keys_seed=*/5, counts);
+  EXPECT_EQ(counts.false_negatives, 0U);
+  const double expected = filter->AsBloom()->FprFromFill();
+  EXPECT_NEAR(counts.fpr(), expected, 4 * std::sqrt(expected / 200'000));
+  filter->Clear();
+  AddTrialOn(*filter, cell, /*keys_seed=*/5, counts);
+  EXPECT_EQ(counts.false_negatives, cell.num_keys);
 }
 
 TEST(MeasureCell, ThreadsChangeNoCount) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 #include <string>
@@ -15,7 +16,7 @@
 namespace bloomlab {
 namespace {
 
-using Counts = std::vector<uint64_t>;
+using Integers = std::vector<uint64_t>;
 
 TEST(Numbers, ReadAsPeopleWriteThem) {
   for (const char* million : {"1000000", "1_000_000", "1e6", "1E+6", "1M",
@@ -57,10 +58,10 @@ TEST(Numbers, ExactTextReadsBack) {
 }
 
 TEST(Ranges, IncludeTheirEnds) {
-  EXPECT_EQ(ParseRange("3..5", ParseCount).value(), (Counts{3, 4, 5}));
-  EXPECT_EQ(ParseRange("4..13:4", ParseCount).value(), (Counts{4, 8, 12}));
+  EXPECT_EQ(ParseRange("3..5", ParseCount).value(), (Integers{3, 4, 5}));
+  EXPECT_EQ(ParseRange("4..13:4", ParseCount).value(), (Integers{4, 8, 12}));
   EXPECT_EQ(ParseRange("1k..1e5:x10", ParseCount).value(),
-            (Counts{1000, 10'000, 100'000}));
+            (Integers{1000, 10'000, 100'000}));
   EXPECT_EQ(ParseRange("0.1..0.3:0.1", ParseNumber).value(),
             (std::vector<double>{0.1, 0.2, 0.3}));
   EXPECT_EQ(ParseRange("1e-4..1%:x10", ParseFraction).value(),
@@ -72,23 +73,48 @@ TEST(Ranges, IncludeTheirEnds) {
 }
 
 TEST(Csv, FormulasStayText) {
-  EXPECT_EQ(CsvLine({"=1+1", "@x", "-a", "-1.5", "-", "a,\"b\""}),
-            "'=1+1,'@x,'-a,-1.5,-,\"a,\"\"b\"\"\"\n");
+  const Row row = {{"a", "=1+1"}, {"b", "@x"}, {"c", "-a"},
+                   {"d", -1.5},   {"e", "-"},  {"f", "a,\"b\""}};
+  EXPECT_EQ(ToCsv({row}),
+            "a,b,c,d,e,f\n'=1+1,'@x,'-a,-1.5,-,\"a,\"\"b\"\"\"\n");
 }
 
-TEST(Csv, AnyTextReadsBackAndACutRowIsDropped) {
+TEST(Csv, AnyValueReadsBackAndACutRowIsDropped) {
   constexpr std::string_view kAwkward = "a,;\"'=-+@\r\n\t 1\xc3\xa9";
+  constexpr Column kColumns[] = {{"real", Column::kReal},
+                                 {"count", Column::kCount},
+                                 {"flag", Column::kFlag}};
   std::mt19937_64 random(1);
-  CsvTable table = {{"x", "y"}};
+  Rows rows;
   for (int i = 0; i < 500; ++i) {
-    for (std::string& field : table.rows.emplace_back(2)) {
-      while (random() % 4 != 0) field += kAwkward[random() % kAwkward.size()];
-    }
+    std::string text;
+    while (random() % 4 != 0) text += kAwkward[random() % kAwkward.size()];
+    rows.push_back(
+        {{"text", text},
+         {"count", random() >> (i % 64)},
+         {"flag", i % 2 == 0},
+         {"real", std::ldexp(static_cast<double>(random()), i - 300)}});
   }
-  const std::string cut = CsvLine({"line\nend", "z"});
+  const std::string cut = "\"line\nend\",1,true,0.5\n";
   for (size_t size = 0; size < cut.size(); ++size) {
-    ASSERT_EQ(ParseCsv(table.ToText() + cut.substr(0, size))->rows, table.rows);
+    const Rows read =
+        ParseCsv(ToCsv(rows) + cut.substr(0, size), kColumns).value();
+    ASSERT_TRUE(std::ranges::equal(read, rows, {}, &Row::fields, &Row::fields))
+        << size;
   }
+}
+
+TEST(Csv, ColumnsAreReadByNameAndChecked) {
+  constexpr Column kColumns[] = {{"n", Column::kCount},
+                                 {"newer", Column::kReal, /*optional=*/true}};
+  const Row row = ParseCsv("note,n\nmine,7\n", kColumns).value().at(0);
+  EXPECT_EQ(row["n"].count(), 7U);
+  EXPECT_EQ(row["note"].text(), "mine");
+  EXPECT_TRUE(row["newer"].empty());
+  EXPECT_EQ(ParseCsv("note\nmine\n", kColumns).status().message(),
+            "no column 'n'");
+  EXPECT_EQ(ParseCsv("n\n1\n-2\n", kColumns).status().message(),
+            "row 3: '-2' is not a value of n");
 }
 
 TEST(Table, AlignsNumbersRightAndDisarmsControlCharacters) {
@@ -106,10 +132,11 @@ TEST(Grid, RoundsMUpAndLeavesOutWhatHasNoMeaning) {
                  {"bits-per-key", {"9.6"}},
                  {"k", {"7,8"}}};
   LeftOut left_out;
-  const std::vector<Point> points = ExpandGrid(grid, left_out).value();
-  Counts sizes;
-  for (const Point& point : points) sizes.push_back(point.geometry.num_bits());
-  EXPECT_EQ(sizes, (Counts{9600, 9600, 9604, 9600, 9728}));
+  KeyCache keys;
+  const std::vector<Point> points = ExpandGrids({grid}, keys, left_out).value();
+  Integers sizes;
+  for (const Point& point : points) sizes.push_back(point.spec.num_bits);
+  EXPECT_EQ(sizes, (Integers{9600, 9600, 9604, 9600, 9728}));
   EXPECT_EQ(left_out, (LeftOut{{"split256 needs K = 8", 1}}));
 }
 

@@ -102,15 +102,15 @@ void BoostSweep(benchmark::State& state) {
 
 absl::Status RunSuite(const Suite& suite, int num_threads,
                       double& false_positives) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const SweepPlan plan,
-                            PlanSweep(suite, Targets().front()));
+  BLOOMLAB_ASSIGN_OR_RETURN(const Sweep plan,
+                            ExpandSweep(suite, Targets().front()));
   std::vector<uint64_t> all(plan.cells.size());
   std::iota(all.begin(), all.end(), 0);
   BLOOMLAB_ASSIGN_OR_RETURN(const SweepRunner runner,
                             SweepRunner::Create(plan, all, num_threads));
   false_positives = 0;
-  return runner.Run([&](const CsvRow& row) {
-    false_positives += ResultNumber(row, "false_positives");
+  return runner.Run([&](const Row& row) {
+    false_positives += row["false_positives"].number();
     return absl::OkStatus();
   });
 }

@@ -111,6 +111,7 @@ def _bars(rows: pd.DataFrame, axes: list[str], title: str) -> Iterator[Chart]:
 def _speed_ups(rows: pd.DataFrame, axes: list[str], axis: str) -> Iterator[Chart]:
     """Over the fewest threads, or over the target that is slowest on the whole."""
     others = grid.without(axes, axis)
+    rows = rows[~rows["oversubscribed"]]
     rows = rows[rows.groupby(others, dropna=False)[axis].transform("nunique") > 1]
     if rows.empty:
         return
@@ -188,7 +189,7 @@ def _against_peers(rows: pd.DataFrame, caches: dict[str, int]) -> Iterator[Itera
                 name=f"peers {' '.join(part[['op', 'api', 'keys']].iloc[0])}",
                 title=title,
                 conditions=_conditions(part, axes),
-                caption="Each side's fastest filter within the case's memory and F.",
+                caption="Over the fastest peer that keeps to the case's memory and F.",
                 points=part,
                 panels=[partial(plot, value="ratio", title=title)],
             )

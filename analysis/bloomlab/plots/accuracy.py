@@ -56,7 +56,7 @@ def ratio_curves(rows: pd.DataFrame, ax: Axes, *, x: str, by: str = "layout") ->
 
 
 def memory_curves(rows: pd.DataFrame, ax: Axes, *, by: str = "layout") -> None:
-    """The bits a key that sizing took, against the F that it was asked for."""
+    """The bits per key that sizing took, against the F that it was asked for."""
     scale_x(rows, ax, "fpr_target")
     lines = series(rows.sort_values("fpr_target", kind="stable"), by)
     for line in lines:

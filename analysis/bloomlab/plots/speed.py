@@ -13,7 +13,7 @@ from bloomlab import style, words
 from bloomlab.plots.accuracy import FPR_TITLE
 from bloomlab.plots.series import dodged, scale_x, series
 
-TIME_TITLE = "Time a key, ns"
+TIME_TITLE = "Time per key, ns"
 MAX_LABELLED_BARS = 28
 _BESIDE: dict[str, Any] = {
     "textcoords": "offset fontsize",

@@ -11,7 +11,7 @@ namespace bloomlab {
 
 inline constexpr int kMaxThreads = 1024;
 
-// The cores that this process may use.
+// The cores that this process may use: see ReadAllowance.
 int NumCores();
 
 // Runs job(0) to job(count - 1), starting them in that order. After an error

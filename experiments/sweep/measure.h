@@ -1,7 +1,6 @@
 // Measures the F of one cell and judges it against theory.
 //
-//   const Cell cell = {plan.layout, plan.geometry, plan.num_keys, strategy,
-//                      &keys, /*seed=*/1};
+//   const Cell cell = {sizing.spec, sizing.num_keys, &keys, /*seed=*/1};
 //   BLOOMLAB_ASSIGN_OR_RETURN(const Measurement result, MeasureCell(cell));
 //   if (result.verdict != Verdict::kMatches) std::cout << result.diagnosis;
 //
@@ -11,13 +10,12 @@
 #pragma once
 
 #include <cstdint>
-
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "bloomlab/bench/fpr/trial.h"
 #include "bloomlab/experiments/sweep/effort.h"
 #include "bloomlab/experiments/sweep/statistics.h"
-#include "bloomlab/experiments/sweep/trial.h"
 
 namespace bloomlab {
 
@@ -29,12 +27,9 @@ struct MeasureOptions {
 };
 
 struct Measurement {
-  FprModel ideal = {};  // `mean` is the theory.
-  Counts counts = {};   // `fpr()` is the measured F.
-  uint64_t false_negatives = 0;
-  double fill = 0;           // The mean over the trials,
-  double fpr_from_fill = 0;  // and so is this.
-  Interval interval = {};    // 95%
+  FprModel ideal = {};     // `mean` is the theory.
+  Counts counts = {};      // `fpr()` is the measured F.
+  Interval interval = {};  // 95%
   Verdict verdict = Verdict::kInconclusive;
   // "cause: evidence; cause: evidence". Every deviation has one.
   std::string diagnosis = {};
@@ -47,8 +42,5 @@ absl::StatusOr<Measurement> MeasureCell(const Cell& cell,
 
 // Says so if the source has no key beyond N.
 absl::Status CheckEnoughKeys(const Cell& cell);
-
-// The most memory that MeasureCell takes.
-uint64_t CellBytes(const Cell& cell, int num_threads);
 
 }  // namespace bloomlab

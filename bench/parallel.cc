@@ -1,4 +1,4 @@
-#include "bloomlab/experiments/run/parallel.h"
+#include "bloomlab/bench/parallel.h"
 
 #include <algorithm>
 #include <atomic>
@@ -7,10 +7,14 @@
 #include <thread>
 #include <vector>
 
+#include "bloomlab/bench/machine.h"
+
 namespace bloomlab {
 
 int NumCores() {
-  return std::clamp<int>(std::thread::hardware_concurrency(), 1, kMaxThreads);
+  static const auto cores = static_cast<int>(
+      std::clamp<uint64_t>(ReadAllowance().cores, 1, kMaxThreads));
+  return cores;
 }
 
 absl::Status ParallelFor(size_t count, int num_threads,
@@ -27,7 +31,7 @@ absl::Status ParallelFor(size_t count, int num_threads,
       }
     }
   };
-  std::vector<std::thread> helpers;
+  std::vector<std::jthread> helpers;
   try {
     while (helpers.size() + 1 < std::min<size_t>(count, num_threads)) {
       helpers.emplace_back(work);
@@ -36,7 +40,7 @@ absl::Status ParallelFor(size_t count, int num_threads,
     // The threads that did start do all the work.
   }
   work();
-  for (std::thread& helper : helpers) helper.join();
+  helpers.clear();
   return first_error;
 }
 
