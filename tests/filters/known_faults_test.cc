@@ -200,8 +200,11 @@ TEST(KnownFault, FprUnchecked) {
 // libxxhash defines the hash of bytes above 0x7f, whatever the sign of char.
 TEST(KnownFault, BitsThatDependOnThePlatform) {
   for (const Target& target : Targets()) {
-    Filter ours =
-        *Filter::Create({.num_keys = 300, .fpr = 1e-3, .target = target.name});
+    Filter ours = *Filter::Create({.num_keys = 300,
+                                   .fpr = 1e-3,
+                                   .hash = "xxh3",
+                                   .seed = 0,
+                                   .target = target.name});
     Filter theirs = *Filter::Create({.num_keys = 300, .fpr = 1e-3});
     std::vector<std::string> keys = {"\xff"};
     while (keys.size() < 300) {
