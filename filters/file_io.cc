@@ -4,7 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <csignal>
+#include <fstream>
 #include <random>
 #include <string>
 #include <system_error>
@@ -28,14 +31,43 @@ fs::path FolderOf(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
-// These return 0 or an errno.
+// While it lives, holds back from this thread the signals that ask a program to
+// stop, so that a draft can be removed first.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : kSignals) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
-int WriteAll(int file, std::initializer_list<std::string_view> parts) {
+  bool AnyArrived() const {
+    sigset_t pending;
+    sigpending(&pending);
+    return std::ranges::any_of(kSignals, [&](int signal) {
+      return sigismember(&pending, signal) && !sigismember(&before_, signal);
+    });
+  }
+
+ private:
+  static constexpr int kSignals[] = {SIGINT, SIGTERM, SIGHUP};
+  sigset_t before_;
+};
+
+// The functions below return 0 or an errno.
+
+int WriteAll(int file, std::initializer_list<std::string_view> parts,
+             const HeldSignals* signals = nullptr) {
+  constexpr size_t kBytesAtOnce = size_t{16} << 20;
   for (std::string_view part : parts) {
     while (!part.empty()) {
-      const ssize_t written = write(file, part.data(), part.size());
+      const ssize_t written =
+          write(file, part.data(), std::min(part.size(), kBytesAtOnce));
       if (written < 0 && errno != EINTR) return errno;
       if (written > 0) part.remove_prefix(written);
+      if (signals != nullptr && signals->AnyArrived()) return EINTR;
     }
   }
   return 0;
@@ -52,17 +84,18 @@ int WriteDirectly(const fs::path& path,
 
 // The draft takes the permissions of the file that it will replace.
 int WriteDraft(const fs::path& draft, const fs::path& destination,
-               std::initializer_list<std::string_view> parts) {
+               std::initializer_list<std::string_view> parts,
+               const HeldSignals& signals) {
   const int file =
       open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file < 0) return errno;
   if (struct stat old = {}; stat(destination.c_str(), &old) == 0) {
     fchmod(file, old.st_mode);
   }
-  int error = WriteAll(file, parts);
+  int error = WriteAll(file, parts, &signals);
   if (error == 0 && fsync(file) != 0) error = errno;
   if (close(file) != 0 && error == 0) error = errno;
-  return error;
+  return signals.AnyArrived() ? EINTR : error;
 }
 
 int Publish(const fs::path& draft, const fs::path& path, IfExists if_exists) {
@@ -105,9 +138,14 @@ absl::Status WriteFile(const fs::path& path,
   const fs::path draft =
       FolderOf(destination) / absl::StrFormat(".bloomlab-%d-%08x.tmp", getpid(),
                                               std::random_device()());
-  int error = WriteDraft(draft, destination, parts);
-  if (error == 0) error = Publish(draft, destination, if_exists);
-  unlink(draft.c_str());
+  int error = EINTR;
+  // A program that handles the signal and goes on still gets its file.
+  while (error == EINTR) {
+    const HeldSignals signals;
+    error = WriteDraft(draft, destination, parts, signals);
+    if (error == 0) error = Publish(draft, destination, if_exists);
+    unlink(draft.c_str());
+  }
   if (error == EEXIST) return Exists(path);
   return error == 0 ? absl::OkStatus() : CannotWrite(path, error);
 }

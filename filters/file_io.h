@@ -5,8 +5,8 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <initializer_list>
+#include <iosfwd>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -22,8 +22,9 @@ absl::Status CheckWritable(const std::filesystem::path& path,
                            IfExists if_exists);
 
 // Writes the parts to a file beside `path`, syncs it and renames it, so that a
-// reader, a crash or a full disk meets either the old file or the new one. A
-// pipe or a device is written directly.
+// reader, a crash or a full disk meets either the old file or the new one, and
+// SIGINT, SIGTERM or SIGHUP leaves no draft. A pipe or a device is written
+// directly.
 absl::Status WriteFile(const std::filesystem::path& path,
                        std::initializer_list<std::string_view> parts,
                        IfExists if_exists);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <fstream>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -16,7 +17,7 @@
 namespace bloomlab {
 namespace {
 
-// As in PNG's signature, the high bit and the line end show a transfer as text.
+// As in PNG's signature, the high bit and CRLF reveal a text-mode transfer.
 constexpr std::array<char, 8> kMagic = {'\x89', 'B', 'L',  'O',
                                         'O',    'M', '\r', '\n'};
 constexpr uint32_t kVersion = 2;
@@ -36,7 +37,7 @@ struct Header {
   std::array<char, 32> hash;
   uint64_t hashing_checksum;
   uint64_t bits_checksum;
-  uint64_t header_checksum;  // Of all that is above.
+  uint64_t header_checksum;  // Of the fields above.
 };
 static_assert(sizeof(Header) == 128 &&
               std::has_unique_object_representations_v<Header>);
@@ -70,8 +71,8 @@ std::vector<std::string_view> KeysOfEveryLengthClass() {
   return keys;
 }
 
-// Of the bits of some fixed keys. A name does not prove that a hash is still
-// the function that built the file.
+// The checksum of the bit numbers that some fixed keys would set. It changes if
+// the hash's name has come to mean another function.
 uint64_t HashingChecksum(const Filter& filter, uint32_t version) {
   constexpr std::array<uint64_t, 2> kIntegers = {1, 0xfedcba9876543210};
   constexpr std::array<std::string_view, 2> kStringsOfVersion1 = {
@@ -154,7 +155,7 @@ absl::StatusOr<Header> ReadHeader(std::istream& in) {
   if (header.header_checksum != HeaderChecksum(header)) {
     return Damaged("its header fails the checksum");
   }
-  if (header.version == 0 || header.key_kind > KeyKind::kIntegers ||
+  if (header.version == 0 || header.key_kind > KeyKind::kDouble ||
       header.num_keys > kMaxKeys) {
     return Damaged("its header holds an impossible value");
   }

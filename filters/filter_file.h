@@ -1,28 +1,25 @@
-// Saves and loads filters. docs/library.md describes the format.
+// Saves and loads filters. docs/filter-files.md describes the format.
 //
 //   absl::Status saved =
 //       SaveFilter(filter, "urls.bloom", {.key_kind = KeyKind::kStrings});
 //   absl::StatusOr<Filter> loaded = LoadFilter("urls.bloom");
 //
 // A file that is cut, padded, damaged or of a newer version is refused with the
-// reason, and a size that the file does not back is never allocated.
+// reason, and memory is allocated only for bytes that the file holds.
 
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
-#include <istream>
-#include <ostream>
+#include <iosfwd>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "bloomlab/filters/file_io.h"
 #include "bloomlab/filters/filter.h"
+#include "bloomlab/filters/key_kind.h"
 
 namespace bloomlab {
-
-// The integer 42 and the text "42" are different keys.
-enum class KeyKind : uint8_t { kUnknown, kStrings, kIntegers };
 
 // What a file says beyond the filter itself.
 struct FilterNotes {

@@ -5,13 +5,14 @@
 //   filter->Insert("hello");
 //   absl::StatusOr<std::string> bytes = ExportParquet(*filter);
 //
-// Strings are BYTE_ARRAY values and integers are INT64 values. The form has no
+// A key is a value's plain bytes: INT64 is an integer key, and so are a
+// DOUBLE's bits; INT32 and FLOAT are strings of 4 bytes. The form has no
 // checksum, so damage to its bits goes unseen.
 
 #pragma once
 
 #include <cstdint>
-#include <istream>
+#include <iosfwd>
 #include <string>
 
 #include "absl/status/statusor.h"

@@ -14,7 +14,7 @@ def _column(options: argparse.Namespace) -> None:
     from bloomlab.columns import write_column
 
     with options.out.open("wb") as out:
-        write_column(options.table, options.column, out)
+        write_column(options.table, options.column, options.type, out)
 
 
 def _report(options: argparse.Namespace) -> None:
@@ -40,6 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     column = commands.add_parser("column")
     column.add_argument("table", type=Path)
     column.add_argument("--column", required=True)
+    column.add_argument("--type", required=True)
     column.add_argument("--out", type=Path, required=True)
     column.set_defaults(run=_column)
 

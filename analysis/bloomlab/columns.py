@@ -1,172 +1,139 @@
-"""Streams one column of a CSV, TSV or Parquet table as keys, one a line.
+"""Streams one column of a Parquet table as keys, for experiments/run/key_input.cc.
 
-A cell is a key exactly as it stands: `007`, `NA` and ` a ` are not interpreted. Empty cells are
-skipped, like the blank lines of a text file.
+A key is the bytes that Parquet's own filters hash: the value's plain encoding. Only nulls are
+skipped. The output is the key type's name, padded with spaces to 8 bytes, and then the keys as
+KeyFormat's kRaw (numbers) or kBlocks (strings).
 """
 
-import codecs
-import contextlib
-import csv
-import gzip
-import io
-import itertools
-import shutil
-import sys
-import tempfile
-import warnings
-import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+import struct
 from pathlib import Path
-from typing import IO, cast
-
-import pandas as pd
+from typing import IO, Any
 
 from bloomlab.errors import InputError
 
-ROWS_AT_ONCE = 65_536
-MAX_TITLE_ROWS = 100
-SEPARATORS = ",\t;|"
+try:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+except ImportError:
+    raise ModuleNotFoundError("reading Parquet needs pyarrow: pip install pyarrow") from None
+
+ROWS_AT_ONCE = 8192
+ARROW_TYPES = {
+    "text": pa.large_binary(),
+    "u64": pa.uint64(),
+    "i64": pa.int64(),
+    "u32": pa.uint32(),
+    "i32": pa.int32(),
+    "f32": pa.float32(),
+    "f64": pa.float64(),
+}
+# Of each physical type. BOOLEAN has no filters, and pyarrow alters INT96 as it reads it.
+KEY_TYPES = {
+    "BYTE_ARRAY": "text",
+    "FIXED_LEN_BYTE_ARRAY": "text",
+    "INT64": "i64",
+    "INT32": "i32",
+    "FLOAT": "f32",
+    "DOUBLE": "f64",
+}
 
 
-def write_column(table: Path, name: str, out: IO[bytes]) -> None:
-    """Writes the column's keys to `out`. The table `-` is standard input."""
+def write_column(path: Path, name: str, wanted: str, out: IO[bytes]) -> None:
+    """Writes the column's keys to `out`, as the key type `wanted` unless that is "unknown"."""
     try:
-        with _open(table) as file:
-            read = _parquet_cells if _starts_with(file, b"PAR1") else _text_cells
-            for first_row, cells in read(file, name):
-                out.write(_as_lines(cells, first_row))
-    except UnicodeDecodeError:
-        raise InputError(f"{table} is not UTF-8; save it as 'CSV UTF-8'") from None
-    except (ValueError, EOFError, csv.Error, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"{table}: {str(error).strip()}") from None
-
-
-@contextlib.contextmanager
-def _open(table: Path) -> Iterator[IO[bytes]]:
-    """The table's bytes, unzipped, in a file that can seek."""
-    with contextlib.ExitStack() as stack:
-        file: IO[bytes] = (
-            sys.stdin.buffer if str(table) == "-" else stack.enter_context(table.open("rb"))
+        table = pq.ParquetFile(
+            path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
         )
-        if not file.seekable():
-            pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(pipe, file)
-        if _starts_with(file, b"\x1f\x8b"):
-            file = cast(IO[bytes], stack.enter_context(gzip.open(file)))
-        yield file
-
-
-def _starts_with(file: IO[bytes], *magics: bytes) -> bool:
-    file.seek(0)
-    start = file.read(4)
-    file.seek(0)
-    return start.startswith(magics)
-
-
-def _as_lines(cells: list[bytes], first_row: int) -> bytes:
-    keys = [cell for cell in cells if cell]
-    lines = b"\n".join([*keys, b""])
-    if lines.count(b"\n") != len(keys) or b"\r" in lines:
-        row = next(i for i, cell in enumerate(cells, first_row) if b"\n" in cell or b"\r" in cell)
-        raise InputError(f"the key in row {row} holds a line break, and a key is one line")
-    return lines
-
-
-def _no_such_column(name: str, columns: list[str]) -> InputError:
-    return InputError(f"no column {name!r}; the columns are {', '.join(map(repr, columns))}")
-
-
-@dataclass(frozen=True)
-class _Header:
-    row: int  # From 1, as a spreadsheet counts.
-    separator: str
-    names: list[str]
-
-    def positions(self, name: str) -> list[int]:
-        """Of the columns with this name or, failing that, with it in another case or padded."""
-        exact = [i for i, own in enumerate(self.names) if own == name]
-        loose = [i for i, own in enumerate(self.names) if own.strip().lower() == name.lower()]
-        return exact or loose
-
-    @property
-    def spaced(self) -> bool:
-        """Whether a space is part of every separator, as in `id, url`."""
-        return len(self.names) > 1 and all(name.startswith(" ") for name in self.names[1:])
-
-
-def _find_header(text: IO[str], name: str) -> _Header:
-    """The first row that names the column, so titles above it do no harm."""
-    lines = list(itertools.islice(text, MAX_TITLE_ROWS))
-    readings = [
-        _Header(row, separator, names)
-        for separator in SEPARATORS
-        for row, names in enumerate(csv.reader(lines, delimiter=separator), 1)
-        if any(names)
-    ]
-    if not readings:
-        raise InputError("the table is empty")
-    naming = [header for header in readings if header.positions(name)]
-    header = min(naming or readings, key=lambda header: (header.row, -len(header.names)))
-    if not naming:
-        raise _no_such_column(name, header.names)
-    if len(header.positions(name)) > 1:
-        raise InputError(f"row {header.row} names the column {name!r} more than once")
-    return header
-
-
-def _text_cells(file: IO[bytes], name: str) -> Iterator[tuple[int, list[bytes]]]:
-    if _starts_with(file, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        raise InputError("the table is UTF-16; save it as 'CSV UTF-8'")
-    if _starts_with(file, b"PK\x03\x04"):
-        raise InputError("this is a workbook or a zip archive; save the sheet as 'CSV UTF-8'")
-    text = io.TextIOWrapper(file, encoding="utf-8-sig")
-    header = _find_header(text, name)
-    text.seek(0)
-    spare = len(header.names)  # One more column: empty after a trailing separator, else a fault.
-    with warnings.catch_warnings(action="ignore", category=pd.errors.ParserWarning):
-        for chunk in pd.read_csv(
-            text,
-            sep=header.separator,
-            skipinitialspace=header.spaced,
-            skiprows=header.row,
-            names=range(spare + 1),
-            index_col=False,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            chunksize=ROWS_AT_ONCE,
+        column = _find_column(table, name)
+        own = KEY_TYPES[column.physical_type]
+        if f'"bitWidth":{own[1:]},"isSigned":false' in column.logical_type.to_json().replace(
+            " ", ""
         ):
-            chunk.index += header.row + 1
-            if len(long_rows := chunk.index[chunk[spare] != ""]):
-                raise InputError(
-                    f"row {long_rows[0]} has more cells than the header; "
-                    f"quote the cells that hold {header.separator!r}"
-                )
-            cells = chunk[header.positions(name)[0]]
-            yield chunk.index.min(), [cell.encode() for cell in cells.tolist()]
+            own = f"u{own[1:]}"
+        key_type = wanted.removesuffix("-v1")
+        # Integers of one width are the same keys, signed or not.
+        if key_type == "unknown" or key_type.replace("u", "i") == own.replace("u", "i"):
+            key_type = own
+        out.write(key_type.ljust(8).encode())
+        for batch in table.iter_batches(ROWS_AT_ONCE, columns=[name], use_threads=False):
+            values = _unwrap(batch.column(0)).drop_null()
+            if own == "text" and wanted not in ("text", "unknown"):
+                values = values.filter(pc.not_equal(values.cast(pa.large_binary()), b""))
+            keys = _plain(values, own, column) if key_type == own else _convert(values, key_type)
+            _write(keys, out)
+    except pa.ArrowException as error:
+        raise InputError(f"cannot read the column {name!r}: {error}") from None
 
 
-def _parquet_cells(file: IO[bytes], name: str) -> Iterator[tuple[int, list[bytes]]]:
-    try:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-    except ImportError:
-        raise InputError("reading Parquet needs pyarrow: pip install pyarrow") from None
+def _find_column(table: Any, name: str) -> Any:
+    names = table.schema_arrow.names
+    if name not in names:
+        raise InputError(f"no column {name!r}; the columns are {', '.join(map(repr, names))}")
+    if names.count(name) > 1:
+        raise InputError(f"the table names the column {name!r} more than once")
+    for column in table.schema:
+        if column.path == column.name == name and column.max_repetition_level == 0:
+            if column.physical_type not in KEY_TYPES:
+                raise InputError(f"the column {name!r} is {column.physical_type}, not a key type")
+            return column
+    raise InputError(f"the column {name!r} is nested, and a key is a single value")
 
-    table = pq.ParquetFile(file)
-    if name not in table.schema_arrow.names:
-        raise _no_such_column(name, table.schema_arrow.names)
-    first_row = 1
-    for batch in table.iter_batches(ROWS_AT_ONCE, columns=[name]):
-        cells = batch.column(0)
-        try:
-            if pa.types.is_floating(cells.type):  # As ids become beside a missing value.
-                cells = cells.cast(pa.int64())
-            if pa.types.is_integer(cells.type):
-                cells = cells.cast(pa.string())
-            cells = cells.cast(pa.binary())
-        except pa.ArrowException as error:
-            raise InputError(f"column {name!r} is not text, bytes or integers: {error}") from None
-        yield first_row, cells.fill_null(b"").to_pylist()
-        first_row += len(batch)
+
+def _unwrap(values: Any) -> Any:
+    """The values without a dictionary or an extension type, such as UUID."""
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    if values.type in (pa.string_view(), pa.binary_view()):
+        values = values.cast(pa.large_binary())
+    return getattr(values, "storage", values)
+
+
+def _plain(values: Any, key_type: str, column: Any) -> Any:
+    """The values as the file stores them."""
+    target = ARROW_TYPES[key_type]
+    if pa.types.is_decimal(values.type):
+        width = values.type.byte_width
+        words = values.view(pa.binary(width)).to_pylist()
+        numbers = [int.from_bytes(word, "little", signed=True) for word in words]
+        if key_type != "text":
+            return pa.array(numbers, target)
+        sizes = [column.length or max(n, ~n).bit_length() // 8 + 1 for n in numbers]
+        stored = [n.to_bytes(size, signed=True) for n, size in zip(numbers, sizes, strict=True)]
+        return pa.array(stored, target)
+    if pa.types.is_float16(values.type):
+        values = values.view(pa.binary(2))
+    return values.view(target) if pa.types.is_temporal(values.type) else values.cast(target)
+
+
+def _convert(values: Any, key_type: str) -> Any:
+    """The values as keys of another type. Fails unless each stays the value that it was."""
+    source = values.type
+    if pa.types.is_floating(source) and not key_type.startswith("f"):
+        # Integer ids become floats beside a missing value, and lose their low bits if large.
+        bits = {16: 11, 32: 24, 64: 53}[source.bit_width]
+        values = values.cast(pa.float64())
+        if pc.any(pc.greater_equal(pc.abs(values), float(2**bits))).as_py():
+            raise InputError(f"its floats reach 2^{bits}, so as integers they may be rounded")
+        values = values.cast(pa.int64())
+    elif (
+        pa.types.is_temporal(source) or pa.types.is_decimal(source) or pa.types.is_floating(source)
+    ):
+        raise InputError(f"the column is {source}, which cannot be read as {key_type} keys")
+    if key_type == "text":
+        values = values.cast(pa.large_string())
+    elif not pa.types.is_integer(values.type):
+        values = pc.utf8_trim(values.cast(pa.large_string()), " \t")
+    return values.cast(ARROW_TYPES[key_type])
+
+
+def _write(keys: Any, out: IO[bytes]) -> None:
+    if len(keys) == 0:
+        return
+    buffers = pa.concat_arrays([keys]).buffers()  # A copy starts at offset 0.
+    if keys.type != pa.large_binary():
+        out.write(buffers[1][: len(keys) * keys.type.byte_width])
+        return
+    offsets = buffers[1][: 8 * (len(keys) + 1)]
+    (num_bytes,) = struct.unpack("<q", offsets[len(offsets) - 8 :])
+    out.writelines([struct.pack("<q", len(keys)), offsets, buffers[2][:num_bytes]])

@@ -95,11 +95,4 @@ nlohmann::ordered_json PlanToJson(const Sizing& sizing) {
           {"bytes", (num_bits + 7) / 8}};
 }
 
-nlohmann::ordered_json PlanToJson(const Plan& plan) {
-  return PlanToJson(
-      Sizing{{plan.layout, plan.geometry.num_bits(), plan.geometry.k},
-             plan.num_keys,
-             plan.fpr});
-}
-
 }  // namespace bloomlab

@@ -28,6 +28,5 @@ absl::StatusOr<Goal> ParseGoal(const Settings& arguments,
 absl::StatusOr<Strategy> ParseStrategy(const Settings& arguments);
 
 nlohmann::ordered_json PlanToJson(const Sizing& sizing);
-nlohmann::ordered_json PlanToJson(const Plan& plan);
 
 }  // namespace bloomlab

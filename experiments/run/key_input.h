@@ -40,9 +40,11 @@ std::vector<Option> KeyFlags();
 // Makes a grid of a version 1 run folder read its key files as it did then.
 void UpgradeKeySettings(Settings& grid);
 
-// A file or "-", to be streamed.
+// A file or "-", to be streamed. Without --key-type the keys are of the kind
+// `expected`, or else text or a Parquet column's own type.
 absl::StatusOr<KeyReader> OpenKeyReader(const std::string& path,
-                                        const KeyOptions& options);
+                                        const KeyOptions& options,
+                                        KeyKind expected = KeyKind::kUnknown);
 
 struct OpenedKeys {
   std::shared_ptr<const KeySource> source;
@@ -50,9 +52,11 @@ struct OpenedKeys {
 };
 
 // A generator's name, a file or "-". A file's summary goes to standard error,
-// and a sample of at most `max_keys` of its keys stays in memory.
+// and a sample of its keys stays in memory: see FileKeys::Read. A generator
+// takes no options.
 absl::StatusOr<OpenedKeys> OpenKeys(const std::string& name,
                                     const KeyOptions& options,
-                                    uint64_t max_keys = kDefaultSampleKeys);
+                                    uint64_t max_keys = kDefaultSampleKeys,
+                                    uint64_t max_bytes = UINT64_MAX);
 
 }  // namespace bloomlab

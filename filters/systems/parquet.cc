@@ -1,10 +1,14 @@
 #include "bloomlab/filters/parquet.h"
 
 #include <bit>
+#include <bitset>
+#include <istream>
 #include <limits>
+#include <optional>
 #include <string_view>
 
 #include "bloomlab/filters/internal/stored_bits.h"
+#include "bloomlab/filters/systems/thrift_reader.h"
 #include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
@@ -20,31 +24,45 @@ constexpr std::string_view kFixedFields = {
 constexpr uint64_t kBlockBytes = 32;
 constexpr uint64_t kArrowMaxBytes = uint64_t{128} << 20;
 
-absl::Status CutHeader() {
-  return absl::DataLossError("the file is cut short within its header");
-}
-
+// Reads the header, skipping fields that later versions of Parquet may add.
 absl::StatusOr<uint64_t> ReadNumBytes(std::istream& in) {
-  uint64_t zigzag = 0;
-  for (int shift = 0; shift < 35; shift += 7) {
-    const int byte = in.get();
-    if (!in) return CutHeader();
-    zigzag |= static_cast<uint64_t>(byte & 0x7f) << shift;
-    if (byte >= 0x80) continue;
-    if (zigzag == 0 || zigzag % (2 * kBlockBytes) != 0 ||
-        zigzag > std::numeric_limits<uint32_t>::max()) {
-      break;
+  ThriftReader thrift(in);
+  std::optional<uint64_t> zigzag;
+  std::bitset<5> has_first_member;  // By the union's field id, 2 to 4.
+  thrift.ReadStruct([&](int64_t id, int type) {
+    if (id == 1 && type == ThriftReader::kI32) {
+      zigzag = thrift.ReadVarint();
+    } else if (id >= 2 && id <= 4 && type == ThriftReader::kStruct) {
+      thrift.ReadStruct([&](int64_t member, int member_type) {
+        has_first_member[id] = member == 1;
+        thrift.Skip(member_type);
+      });
+    } else {
+      thrift.Skip(type);
     }
-    return zigzag / 2;
+  });
+  if (!zigzag) return BadInput("not a Parquet Bloom filter");
+  if (in.eof()) {
+    return absl::DataLossError("the file is cut short within its header");
   }
-  return absl::DataLossError(
-      "the header's size is not a positive multiple of 32 bytes below 2 GiB");
+  if (*zigzag == 0 || *zigzag % (2 * kBlockBytes) != 0 ||
+      *zigzag > std::numeric_limits<uint32_t>::max()) {
+    return absl::DataLossError(
+        "the header's size is not a positive multiple of 32 bytes below 2 GiB");
+  }
+  if (!in) return absl::DataLossError("the header is not valid Thrift");
+  if (has_first_member.count() != 3) {
+    return absl::UnimplementedError(
+        "the header names another algorithm, hash or compression than "
+        "uncompressed split blocks with xxHash");
+  }
+  return *zigzag / 2;
 }
 
 absl::Status CheckExportable(const Filter& filter) {
-  const FilterOptions parquet = ParquetOptions(kBlockBytes);
-  if (filter.layout().name != parquet.layout || filter.seed() != 0 ||
-      filter.strategy() != *FindStrategy(parquet.hash, parquet.scheme)) {
+  const FilterSpec parquet = Resolve(ParquetOptions(kBlockBytes))->spec;
+  if (&filter.layout() != parquet.type || filter.seed() != 0 ||
+      filter.strategy() != parquet.strategy) {
     return BadInput(
         "Parquet's filter is split256, xxh64 (64 bits), remix, seed 0, but "
         "this one is %s; build it again from its keys",
@@ -88,22 +106,16 @@ absl::StatusOr<std::string> ExportParquet(const Filter& filter) {
 }
 
 absl::StatusOr<Filter> ImportParquet(std::istream& in) {
-  const int first = in.get();
-  if (!in) return absl::DataLossError("the file is empty");
-  if (first == 'P' && in.get() == 'A' && in.get() == 'R') {
+  const int first = in.peek();
+  if (in.eof()) return absl::DataLossError("the file is empty");
+  // No Thrift field starts with the P of "PAR1".
+  if (first == 'P' && in.ignore().get() == 'A' && in.get() == 'R') {
     return BadInput(
         "this is a whole Parquet table; a filter is the bloom_filter_length "
         "bytes at a column chunk's bloom_filter_offset");
   }
-  if (first != kSizeField) return BadInput("not a Parquet Bloom filter");
+  if (first == 'P') return BadInput("not a Parquet Bloom filter");
   BLOOMLAB_ASSIGN_OR_RETURN(const uint64_t num_bytes, ReadNumBytes(in));
-  std::string fields(kFixedFields.size(), '\0');
-  if (!in.read(fields.data(), kFixedFields.size())) return CutHeader();
-  if (fields != kFixedFields) {
-    return absl::UnimplementedError(
-        "the header names another algorithm, hash or compression than "
-        "uncompressed split blocks with xxHash");
-  }
   return ReadStoredBits(in, ParquetOptions(num_bytes));
 }
 

@@ -1,8 +1,9 @@
-import gzip
+"""What each Parquet type becomes. tests/cli/test_typed_keys.py has the whole command."""
+
 import io
 import random
+import struct
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -10,87 +11,92 @@ import pytest
 from bloomlab import columns
 from bloomlab.errors import InputError
 
-CLEAN = 'id,key\n1,007\n2,NA\n3, Café \n4,"a,b;c"\n'
-KEYS = ["007", "NA", " Café ", "a,b;c"]
+FORMATS = {"u64": "Q", "i64": "q", "u32": "I", "i32": "i", "f32": "f", "f64": "d"}
 
 
-def read(path, name="key"):
+def read(path, wanted="unknown"):
     out = io.BytesIO()
-    columns.write_column(path, name, out)
-    return out.getvalue().decode(errors="surrogateescape").split("\n")[:-1]
+    columns.write_column(path, "key", wanted, out)
+    out.seek(0)
+    key_type = out.read(8).decode().strip()
+    if key_type != "text":
+        return key_type, [n for (n,) in struct.iter_unpack(FORMATS[key_type], out.read())]
+    keys = []
+    while count := int.from_bytes(out.read(8), "little"):
+        offsets = struct.unpack(f"{count + 1}q", out.read(8 * count + 8))
+        keys += [out.read(offsets[i + 1] - offsets[i]) for i in range(count)]
+    return key_type, keys
 
 
 @pytest.fixture
 def table(tmp_path):
-    def write(content):
-        path = tmp_path / "table"
-        if isinstance(content, pa.Array):
-            pq.write_table(pa.table({"key": content}), path)
-        else:
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
+    def write(*arrays, **options):
+        pq.write_table(pa.table(list(arrays), ["key"] * len(arrays)), tmp_path / "t", **options)
+        return tmp_path / "t"
 
     return write
 
 
 @pytest.mark.parametrize(
-    "content",
+    ("values", "wanted", "key_type", "keys"),
     [
-        CLEAN,
-        CLEAN.rstrip(),
-        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
-        CLEAN.replace("\n", "\r"),
-        CLEAN.replace("\n", "\n\n,\n"),
-        "Export of May\n\n" + CLEAN,
-        CLEAN.replace("key", "KEY "),
-        'id, key\n1, 007\n2, NA\n3, " Café "\n4, "a,b;c"\n',
-        gzip.compress(CLEAN.encode()),
-        'sep=;\nid;key\n1,5;007;\n2;NA;\n3; Café ;\n4;"a,b;c";\n',
-        "key\tid\n007\t1\nNA\t2\n Café \t3\na,b;c\t4\n",
-        pa.array([*KEYS, None, ""]),
-        pa.array(KEYS).dictionary_encode(),
+        (pa.array([2**64 - 1, None], pa.uint64()), "unknown", "u64", [2**64 - 1]),
+        (pa.array([-1]), "u64", "i64", [-1]),
+        (pa.array([-1]), "i32", "i32", [-1]),
+        (pa.array([-1]), "text", "text", [b"-1"]),
+        (pa.array([1e15, None]), "u64", "u64", [10**15]),
+        (pa.array([1e15]), "text", "text", [b"1000000000000000"]),
+        (pa.array([" 7", "", None]), "u64", "u64", [7]),
+        (pa.array(["a", "", None]), "text", "text", [b"a", b""]),
+        (pa.array(["a", "", None]), "text-v1", "text", [b"a"]),
+        (pa.array([b"\xff\n"]), "text", "text", [b"\xff\n"]),
+        (pa.array([None], pa.string()), "unknown", "text", []),
     ],
 )
-def test_saved_forms_give_the_same_keys(table, content):
-    assert read(table(content)) == KEYS
+def test_values_are_exact(table, values, wanted, key_type, keys):
+    assert read(table(values), wanted) == (key_type, keys)
 
 
 @pytest.mark.parametrize(
-    ("cells", "keys"),
+    ("values", "wanted", "cause"),
     [
-        (pa.array([2**64 - 1, None], pa.uint64()), ["18446744073709551615"]),
-        (pa.array([1e15, None]), ["1000000000000000"]),
-        (pa.array([b"\xff\x00"]), ["\udcff\x00"]),
+        (pa.array([2.0**53]), "u64", r"2\^53"),
+        (pa.array([2.0**24], pa.float32()), "i64", r"2\^24"),
+        (pa.array([0.5]), "u64", "truncated"),
+        (pa.array([0.5]), "f32", "cannot be read as f32"),
+        (pa.array([2**53 + 1]), "f64", "not in range"),
+        (pa.array([2**31]), "i32", "not in range"),
+        (pa.array([1], pa.date32()), "text", "cannot be read as text"),
+        (pa.array([True]), "unknown", "BOOLEAN"),
+        (pa.array([[1]]), "unknown", "nested"),
     ],
 )
-def test_parquet_values_are_exact(table, cells, keys):
-    assert read(table(cells)) == keys
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("", "empty"),
-        ("id;url\n1;2\n", "no column 'key'; the columns are 'id', 'url'"),
-        ("key,key\n1,2\n", "more than once"),
-        (CLEAN.encode("utf-16"), "UTF-16"),
-        (CLEAN.encode("cp1252"), "not UTF-8"),
-        (CLEAN + "5,a,b\n", "row 6 has more cells"),
-        ("id,key\n1,a,b,c\n", "row 2 has more cells"),
-        (CLEAN + '5,"a\nb"\n', "row 6 holds a line break"),
-        (gzip.compress(CLEAN.encode())[:-9], "ended before"),
-        (pa.array([0.5]), "not text, bytes or integers"),
-    ],
-)
-def test_faults_are_named(table, content, cause):
+def test_inexact_values_are_refused(table, values, wanted, cause):
     with pytest.raises(InputError, match=cause):
-        read(table(content))
+        read(table(values), wanted)
 
 
-@pytest.mark.parametrize("separator", columns.SEPARATORS)
-def test_random_cells_survive_across_chunks(table, monkeypatch, separator):
-    monkeypatch.setattr(columns, "ROWS_AT_ONCE", 7)
-    rng = random.Random(1)
-    keys = ["".join(rng.choices("a0 ,;|\t\"'é#\\", k=rng.randint(1, 6))) for _ in range(200)]
-    frame = pd.DataFrame({"note": "two\nlines", "key": keys})
-    assert read(table(frame.to_csv(sep=separator, index=False))) == keys
+@pytest.mark.parametrize("seed", range(30))
+def test_random_tables_give_every_key_or_a_refusal(table, monkeypatch, seed):
+    rng = random.Random(seed)
+    monkeypatch.setattr(columns, "ROWS_AT_ONCE", rng.randint(1, 50))
+    arrow_type, make = rng.choice(
+        [
+            (pa.binary(), lambda: rng.randbytes(rng.randrange(5))),
+            (pa.binary(3), lambda: rng.randbytes(3)),
+            (pa.int16(), lambda: rng.randrange(-(2**15), 2**15)),
+            (pa.uint32(), lambda: rng.getrandbits(32)),
+            (pa.float64(), rng.random),
+        ]
+    )
+    values = [make() if rng.random() < 0.8 else None for _ in range(300)]
+    path = table(
+        pa.array(values, arrow_type),
+        row_group_size=rng.randint(10, 400),
+        use_dictionary=rng.random() < 0.5,
+        compression=rng.choice(["none", "snappy", "gzip"]),
+    )
+    assert read(path)[1] == [value for value in values if value is not None]
+    path.write_bytes(path.read_bytes()[: -rng.randint(1, 500)])
+    with pytest.raises(InputError):
+        read(path)

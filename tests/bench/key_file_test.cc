@@ -15,6 +15,7 @@
 #include "bloomlab/bench/keys/files/fingerprint_set.h"
 #include "bloomlab/bench/keys/files/key_census.h"
 #include "bloomlab/bench/keys/files/key_reader.h"
+#include "bloomlab/bench/keys/files/key_text.h"
 #include "bloomlab/hashing/internal/status.h"
 #include "gtest/gtest.h"
 
@@ -23,6 +24,9 @@ namespace {
 
 using Keys = std::vector<std::string>;
 using std::string_literals::operator""s;
+
+// Stands for --key-type binary.
+constexpr KeyKind kRaw = KeyKind::kUnknown;
 
 void Append(KeyBatch batch, Keys& keys) {
   for (size_t i = 0; i < batch.size(); ++i) {
@@ -57,12 +61,18 @@ class KeyFileTest : public testing::Test {
  protected:
   ~KeyFileTest() override { std::filesystem::remove(path_); }
 
-  KeyReader Open(const std::string& bytes, std::optional<KeyType> type = {}) {
+  KeyReader Open(const std::string& bytes, std::optional<KeyKind> type = {}) {
     std::ofstream(path_, std::ios::binary) << bytes;
-    return KeyReader::Open(path_, type).value();
+    if (type == kRaw) {
+      return {InputFile::Open(path_, /*may_be_raw=*/true).value(),
+              {.form = KeyFormat::kRaw, .kind = KeyKind::kIntegers}};
+    }
+    return {InputFile::Open(path_).value(),
+            {.kind = type.value_or(KeyKind::kStrings),
+             .kind_is_stated = type.has_value()}};
   }
 
-  Keys Read(const std::string& bytes, std::optional<KeyType> type = {}) {
+  Keys Read(const std::string& bytes, std::optional<KeyKind> type = {}) {
     KeyReader reader = Open(bytes, type);
     return ReadAll(reader).value();
   }
@@ -73,10 +83,10 @@ class KeyFileTest : public testing::Test {
     return FileKeys::Read(reader, max_keys).value();
   }
 
-  void ExpectRefused(const std::string& bytes, std::optional<KeyType> type,
+  void ExpectRefused(const std::string& bytes, std::optional<KeyKind> type,
                      const std::string& cause) {
     KeyReader reader = Open(bytes, type);
-    const std::string message(CountKeys(reader).status().message());
+    const std::string message(FileKeys::Read(reader).status().message());
     EXPECT_NE(message.find(cause), std::string::npos) << message;
   }
 
@@ -117,16 +127,16 @@ TEST_F(KeyFileTest, RandomLinesSurviveEveryChunkBoundary) {
 }
 
 TEST_F(KeyFileTest, ReadsIntegers) {
-  EXPECT_EQ(Read(" 7\t\r\n \n007\n18446744073709551615", KeyType::kU64),
+  EXPECT_EQ(Read(" 7\t\r\n \n007\n18446744073709551615", KeyKind::kIntegers),
             (Keys{"7", "7", "18446744073709551615"}));
   // The first of these starts like gzip.
-  EXPECT_EQ(Read("\x1f\x8b\x08\0\0\0\0\0\n\0\0\0\0\0\0\0"s, KeyType::kBinary),
+  EXPECT_EQ(Read("\x1f\x8b\x08\0\0\0\0\0\n\0\0\0\0\0\0\0"s, kRaw),
             (Keys{"559903", "10"}));
 }
 
 TEST_F(KeyFileTest, NamesTheLineOfABadInteger) {
   for (const std::string bad : {"-1", "1.5", "1e3", "18446744073709551616"}) {
-    ExpectRefused(Numbers(100'000, "\r\n") + "\r\n" + bad, KeyType::kU64,
+    ExpectRefused(Numbers(100'000, "\r\n") + "\r\n" + bad, KeyKind::kIntegers,
                   "line 100002: \"" + bad + "\"");
   }
 }
@@ -134,24 +144,24 @@ TEST_F(KeyFileTest, NamesTheLineOfABadInteger) {
 TEST_F(KeyFileTest, RefusesWhatItWouldMisread) {
   const std::string table = "id,url\n1,\"a,c\"\n2,b\n";
   ExpectRefused(table, {}, "--column");
-  EXPECT_EQ(Read(table, KeyType::kText).size(), 3);
+  EXPECT_EQ(Read(table, KeyKind::kStrings).size(), 3);
   ExpectRefused("PAR1\x15\x04", {}, "Parquet");
-  ExpectRefused("\xff\xfek\0\n\0"s, KeyType::kText, "UTF-16");
+  ExpectRefused("\xff\xfek\0\n\0"s, KeyKind::kStrings, "UTF-16");
   ExpectRefused("k\0\n\0"s, {}, "UTF-16");
   ExpectRefused("\r\n\n", {}, "no keys");
   ExpectRefused(Gzip(Numbers(1000)).substr(0, 500), {}, "cut short");
-  ExpectRefused(std::string(9, '\0'), KeyType::kBinary, "1 left over");
-  ExpectRefused(Numbers(8), KeyType::kBinary, "--key-type u64");
+  ExpectRefused(std::string(9, '\0'), kRaw, "1 left over");
+  ExpectRefused(Numbers(8), kRaw, "--key-type u64");
 }
 
 TEST_F(KeyFileTest, RereadsAPipe) {
   int ends[2];
   ASSERT_EQ(pipe(ends), 0);
   ASSERT_EQ(write(ends[1], "a\nb\n", 4), 4);
-  KeyReader reader =
-      KeyReader::Open("/dev/fd/" + std::to_string(ends[0])).value();
-  close(ends[0]);
   close(ends[1]);
+  KeyReader reader(
+      InputFile::Open("/dev/fd/" + std::to_string(ends[0])).value(), {});
+  close(ends[0]);
   ASSERT_TRUE(reader.AllowRereading().ok());
   EXPECT_EQ(ReadAll(reader).value(), (Keys{"a", "b"}));
   EXPECT_EQ(ReadAll(reader).value(), (Keys{"a", "b"}));
@@ -197,6 +207,18 @@ TEST_F(KeyFileTest, SampleOfASortedFileIsUniform) {
     // Its standard deviation is 100,000 / sqrt(12 * 2000) = 645.
     EXPECT_NEAR(mean, 50'000, 4 * 645);
   }
+}
+
+TEST_F(KeyFileTest, ALimitOnBytesGivesTheSampleOfFewerKeys) {
+  KeyReader reader = Open(Numbers(50'000));
+  const auto file = FileKeys::Read(reader, kDefaultSampleKeys, 5000).value();
+  const Keys keys = Get(*file, 0, 0, file->capacity());
+  size_t num_bytes = 0;
+  for (const std::string& key : keys) num_bytes += key.size();
+  EXPECT_LE(num_bytes, 5000);
+  EXPECT_GT(num_bytes, 5000 - 5);
+  EXPECT_EQ(Get(*Sample(Numbers(50'000), keys.size()), 0, 0, keys.size()),
+            keys);
 }
 
 TEST(FingerprintSetTest, AgreesWithAPlainSet) {

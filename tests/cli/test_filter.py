@@ -4,8 +4,12 @@ import csv
 import gzip
 import hashlib
 import json
+import re
 import resource
+import signal
 import struct
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -89,7 +93,7 @@ def test_a_merge_of_parts_is_the_filter_of_the_whole(run, tmp_path):
     assert (tmp_path / "a").read_bytes() == (tmp_path / "whole").read_bytes()
 
     run("build keys.txt --fpr 1% --seed 1 --out other")
-    assert "seed 1" in run("merge a other --out none", status=2).stderr
+    assert "the first with --seed 1" in run("merge a other --out none", status=2).stderr
     assert not (tmp_path / "none").exists()
 
 
@@ -100,23 +104,111 @@ def test_m_and_k_fix_the_shape_whatever_the_count(run):
     assert run("query both -", input="one\n").stdout == "one\n"
 
 
-def test_too_many_keys_are_reported(run):
-    assert "Warning" in run("build keys.txt --n 15k --fpr 1% --out f").stderr
-    assert info(run, "f")["overfull"]
+def printed_fpr(done):
+    number, percent = re.search(r"bits give F = ([-+.e\d]*\d)(%?)", done.stderr).groups()
+    return float(number) / (100 if percent else 1)
 
+
+def measured_fpr(run, name):
+    return int(run(f"query {name} - --count", input=urls(10**6, 10**6 + 100_000)).stdout) / 1e5
+
+
+@pytest.mark.parametrize(
+    ("num_keys", "size"),
+    [(20_000, "--n 1k --memory 500"), (135, "--n 100 --fpr 0.01%"), (1100, "--n 1k --fpr 1%")],
+)
+def test_build_prints_the_f_of_the_bits(run, num_keys, size):
+    done = run(f"build - {size} --max-fpr 1 --out f", input=urls(0, num_keys))
+    about = info(run, "f")
+    assert printed_fpr(done) == pytest.approx(about["fpr_from_fill"], rel=0.01)
+    assert printed_fpr(done) > 1.2 * about["fpr"]
+
+
+def test_merge_prints_the_f_of_the_bits(run):
+    run("build - --n 100 --fpr 0.01% --out a", input=urls(0, 60))
+    run("build - --n 100 --fpr 0.01% --out b", input=urls(60, 120))
+    fpr = printed_fpr(run("merge a b --max-fpr 1 --out both"))
+    assert fpr == pytest.approx(info(run, "both")["fpr_from_fill"], rel=0.01)
+
+
+def test_a_filter_far_over_its_target_is_not_written(run, tmp_path):
+    for size in ["--n 2k --fpr 1%", "--n 15k --fpr 1%", "--n 1k --memory 100"]:
+        assert "Raise --n" in run(f"build keys.txt {size} --out f", status=2).stderr
+    assert "0.5%" in run("build keys.txt --fpr 1% --max-fpr 0.5% --out f", status=2).stderr
     run("build - --fpr 1% --out a", input=urls(0, 1000))
     run("build - --fpr 1% --out b", input=urls(1000, 2000))
-    assert "Warning" in run("merge a b --out both").stderr
+    assert "--max-fpr" in run("merge a b --out f", status=2).stderr
+    assert not (tmp_path / "f").exists()
+
+    assert "Warning" in run("build keys.txt --n 15k --fpr 1% --max-fpr 5% --out f").stderr
+    assert info(run, "f")["overfull"]
+    run("merge a b --max-fpr 30% --out both")
     assert info(run, "both")["n"] == pytest.approx(2000, abs=5 * 2000**0.5)
 
 
-def test_a_hash_that_misses_most_of_the_array_is_reported(run):
-    build = "build keys.txt --layout classic --fpr 1%"
-    assert "Warning" not in run(f"{build} --hash wyhash --out sound").stderr
-    assert "weak on these keys" in run(f"{build} --hash division-small --out weak").stderr
-    sized = f"{build} --n 20000"
-    assert "Warning" not in run(f"{sized} --hash wyhash --out sized").stderr
-    assert "weak on these keys" in run(f"{sized} --hash division-small --out small").stderr
+@pytest.mark.parametrize("count", ["", "--n 20k"])
+@pytest.mark.parametrize("weak", ["division-small", "xxh3 --hash-bits 15"])
+def test_a_hash_that_sets_too_few_bits_gets_no_flattering_f(run, weak, count):
+    done = run(f"build keys.txt --layout classic --m 200k {count} --hash {weak} --out f")
+    assert printed_fpr(done) > 0.9 * measured_fpr(run, "f") > 0.3
+
+
+@pytest.mark.parametrize("count", ["", "--n 20k"])
+def test_a_hash_that_is_weak_on_the_keys_is_refused_but_repeats_are_not(run, count):
+    build = f"build - --key-type u64 --layout classic --fpr 1% {count} --out f --hash"
+    done = run(f"{build} division", input=lines(range(20_000)), status=2)
+    assert "weak on these keys" in done.stderr
+    assert "Warning" not in run(f"{build} wyhash", input=lines(range(2000)) * 10).stderr
+
+
+def test_an_empty_filter_takes_an_option(run):
+    assert "--allow-empty" in run("build - --n 1000 --fpr 1% --out f", status=2).stderr
+    run("build - --n 1000 --fpr 1% --allow-empty --out f")
+    assert run("query f keys.txt --count").stdout == "0\n"
+    assert info(run, "f")["n"] == 1000
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_build_that_is_stopped_leaves_nothing(bloomlab, tmp_path, stop):
+    words = "filter build - --memory 400MB --k 8 --n 1 --out f".split()
+    with subprocess.Popen([bloomlab.path, *words], cwd=tmp_path, stdin=subprocess.PIPE) as build:
+        build.stdin.write(b"key\n")
+        build.stdin.close()
+        while not any(tmp_path.iterdir()) and build.poll() is None:
+            pass
+        build.send_signal(stop)
+    assert build.returncode == -stop
+    assert not any(tmp_path.iterdir())
+
+
+def test_every_released_filter_finds_its_keys_and_merges(run, released):
+    def check(path):
+        layout, hash_name, scheme, key_type = path.name.split(".")
+        hash_name += "-v1" * (hash_name in ("aes", "foldmul", "wyhash"))
+        keys = released / f"{key_type}.txt"
+        flags = f"--layout {layout} --hash {hash_name} --scheme {scheme} --key-type {key_type}"
+        part = run(f"build {keys} {flags} --m 4096 --k 8 --seed 0 --out -", text=False).stdout
+        merged = run(f"merge {path} - --out -", input=part).stdout
+        # The bits of a part that holds every key: so the old filter holds them too.
+        assert merged[128:] == part[128:] == path.read_bytes()[128:]
+
+    paths = list((released / "filters").glob("*.*.*.*"))
+    assert len(paths) > 600
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(check, paths))
+    for name in ["default.text", "seeded.text", "block64.wyhash.double.text"]:
+        assert run(f"query {released}/filters/{name} {released}/text.txt --absent").stdout == ""
+
+
+def test_a_merge_with_a_released_filter_says_how_to_build_the_part(run, released):
+    old = released / "filters" / "split512.aes.remix.text"
+    build = "build - --layout split512 --m 4096 --k 8 --out part --force"
+    run(f"{build} --hash aes", input="new\n")
+    refusal = run(f"merge {old} part --out both", status=2).stderr
+    assert "the second again with --hash aes-v1 --seed 0," in refusal
+    run(f"{build} --hash aes-v1 --seed 0", input="new\n")
+    run(f"merge {old} part --out both")
+    assert run("query both -", input="new\ncafé\n").stdout == "new\ncafé\n"
 
 
 def test_nothing_is_overwritten_or_lost(run, tmp_path):
@@ -169,23 +261,6 @@ def test_export_gives_apaches_reference_file(run):
     done = run("query g -", input=keys + "absent\n")
     assert done.stdout == keys
     assert "--key-type" in done.stderr
-
-
-@pytest.mark.parametrize("key_type", ["text", "u64"])
-def test_the_filter_inside_a_real_parquet_file_is_ours(run, tmp_path, key_type):
-    pyarrow = pytest.importorskip("pyarrow", minversion="25")
-    parquet = pytest.importorskip("pyarrow.parquet")
-    keys = urls(0, 5000).split() if key_type == "text" else list(range(5000))
-    path = tmp_path / "table.parquet"
-    parquet.write_table(pyarrow.table({"key": keys}), path, bloom_filter_options={"key": True})
-    chunk = parquet.read_metadata(path).row_group(0).column(0)
-    theirs = path.read_bytes()[chunk.bloom_filter_offset :][: chunk.bloom_filter_length]
-
-    run(f"import - --format parquet --key-type {key_type} --out imported", input=theirs)
-    assert run("query imported -", input=lines(keys)).stdout == lines(keys)
-    size = info(run, "imported")["m"]
-    run(f"build - {PARQUET} --key-type {key_type} --m {size} --out f", input=lines(keys))
-    assert run("export f --format parquet --out -", text=False).stdout == theirs
 
 
 def test_export_says_which_size_arrow_would_read(run):

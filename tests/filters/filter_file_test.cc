@@ -108,8 +108,8 @@ TEST(FilterFile, RefusesEveryCutAndEveryFlippedBit) {
 }
 
 TEST(FilterFile, RefusesImpossibleHeadersWithValidChecksums) {
-  EXPECT_TRUE(Refused(Forged(8, uint32_t{2}), "version 2"));
-  EXPECT_TRUE(Refused(Forged(12, uint8_t{3}), "impossible"));
+  EXPECT_TRUE(Refused(Forged(8, uint32_t{3}), "version 3"));
+  EXPECT_TRUE(Refused(Forged(12, uint8_t{8}), "impossible"));
   EXPECT_TRUE(Refused(Forged(13, uint8_t{65}), "65"));
   EXPECT_TRUE(Refused(Forged(14, uint16_t{0}), "needs K"));
   EXPECT_TRUE(Refused(Forged(16, kMaxBits), "cut short"));
@@ -127,7 +127,7 @@ TEST(FilterFile, RefusesNamesThatAreBlankOrHaveATail) {
 
 // Whoever changes these bytes strands every saved filter, and must raise the
 // format's version. They are the same on every platform.
-TEST(FilterFile, VersionOneKeepsItsBytes) {
+TEST(FilterFile, VersionTwoKeepsItsBytes) {
   std::string files;
   for (const char* layout : {"classic", "partitioned", "block512", "block64",
                              "split256", "split512", "sector512"}) {
@@ -139,7 +139,7 @@ TEST(FilterFile, VersionOneKeepsItsBytes) {
 }
 
 // So are those of every stable hash, some of which only bloomlab defines.
-TEST(FilterFile, VersionOneKeepsItsHashes) {
+TEST(FilterFile, VersionTwoKeepsItsHashes) {
   const TestKeys keys(100);
   std::string files;
   for (const char* hash :
@@ -172,6 +172,24 @@ TEST(FilterFile, NoticesThatAHashIsAnotherFunction) {
   EXPECT_TRUE(Refused(file, "not the function that built this file"));
 }
 
+TEST(FilterFile, NoticesAChangeInAnyLengthClass) {
+  static size_t changed_size = SIZE_MAX;
+  ASSERT_TRUE(
+      RegisterHash(MakeHash("fickle", [](uint64_t, std::string_view key) {
+        return XXH3_64bits_withSeed(key.data(), key.size(),
+                                    key.size() == changed_size);
+      })).ok());
+  const std::string file =
+      Written(Filled({.num_bits = 4096, .k = 8, .hash = "fickle"}));
+  for (const size_t size : {0,  1,  3,   4,   8,   9,   16,  17,  32,   33,  48,
+                            64, 96, 128, 129, 144, 240, 241, 256, 1024, 1025}) {
+    changed_size = size;
+    EXPECT_TRUE(Refused(file, "not the function that built this file")) << size;
+  }
+  changed_size = SIZE_MAX;
+  EXPECT_FALSE(Refused(file, ""));
+}
+
 TEST(FilterFile, RefusesToSaveAnUnstableHash) {
   std::ostringstream out;
   EXPECT_TRUE(absl::IsFailedPrecondition(
@@ -188,7 +206,7 @@ TEST(FilterFile, ReplacesOnlyWhenAskedAndKeepsLinksAndPermissions) {
 
   ASSERT_TRUE(SaveFilter(first, folder / "file").ok());
   EXPECT_TRUE(absl::IsAlreadyExists(SaveFilter(second, folder / "file")));
-  EXPECT_EQ(LoadFilter(folder / "file")->seed(), 0U);
+  EXPECT_EQ(LoadFilter(folder / "file")->seed(), kDefaultSeed);
 
   fs::permissions(folder / "file", fs::perms::owner_all);
   fs::create_symlink("file", folder / "link");
@@ -221,6 +239,33 @@ TEST(Parquet, ExportsOnlyWhatArrowWouldReadRightly) {
   for (const FilterOptions& options : others) {
     EXPECT_FALSE(ExportParquet(Filled(options)).ok());
   }
+}
+
+TEST(Parquet, SkipsUnknownFields) {
+  using std::string_literals::operator""s;
+  const Filter filter = Filled(ParquetOptions(32));
+  const std::string bytes = *ExportParquet(filter);
+  const auto with = [&](size_t offset, const std::string& field) {
+    return std::string(bytes).insert(offset, field);
+  };
+  // A bool, a byte, an i64, a double, a string, two lists, a map, a struct, and
+  // a field with a long id.
+  for (const std::string& field :
+       {"\x11"s, "\x13\0"s, "\x16\x80\x01"s, "\x17\0\0\0\0\0\0\0\0"s,
+        "\x18\x02\0z"s, "\x19\x21\x01\x02"s, "\x19\xf5\x01\0"s,
+        "\x1b\x01\x58\0\x01z"s, "\x1c\x15\0\0"s, "\x05\xc8\x01\0"s}) {
+    // In the algorithm's struct, and at the end of the header.
+    for (const size_t offset : {4, 14}) {
+      std::istringstream in(with(offset, field));
+      const absl::StatusOr<Filter> read = ImportParquet(in);
+      ASSERT_TRUE(read.ok()) << read.status();
+      EXPECT_TRUE(Written(*read) == Written(filter));
+    }
+  }
+  EXPECT_TRUE(Refused(with(14, std::string(100'000, '\x1c')),
+                      "not valid Thrift", ImportParquet));
+  EXPECT_TRUE(Refused(with(14, "\x19\xf3\xff\xff\xff\xff\x7f"), "cut short",
+                      ImportParquet));
 }
 
 TEST(Parquet, RefusesWhatIsNotOneWholeFilter) {

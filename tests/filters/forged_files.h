@@ -35,7 +35,8 @@ void Overwrite(std::string& file, size_t offset, T value) {
   std::memcpy(&file[offset], &value, sizeof(value));
 }
 
-// Makes an altered filter file pass its checksums, as docs/library.md has them.
+// Makes an altered filter file pass its checksums, as docs/filter-files.md
+// says.
 inline void Reseal(std::string& file) {
   Overwrite(file, 112, XXH3_64bits(file.data() + 128, file.size() - 128));
   Overwrite(file, 120, XXH3_64bits(file.data(), 120));

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "bloomlab/bench/keys/files/key_text.h"
 #include "bloomlab/hashing/internal/status.h"
 #include "bloomlab/hashing/strategy.h"
 
@@ -18,16 +19,19 @@ namespace {
 // Keeps the keys with the smallest fingerprints, which are a uniform sample.
 class Sampler {
  public:
-  explicit Sampler(uint64_t max_keys) : max_keys_(max_keys) {}
+  Sampler(uint64_t max_keys, uint64_t max_bytes)
+      : max_keys_(max_keys), max_bytes_(max_bytes) {}
 
   void Add(uint64_t fingerprint, std::string_view key) {
     if (fingerprint > threshold_) return;
     entries_.push_back({fingerprint, std::string(key)});
-    if (entries_.size() * 4 / 5 > max_keys_) Prune();
+    num_bytes_ += key.size();
+    if (entries_.size() * 4 / 5 > max_keys_ || num_bytes_ * 4 / 5 > max_bytes_)
+      Prune();
   }
 
   // Packs the sample into `keys` in the order in which it will be read, so
-  // that timing it meets no cache miss of the sample's making.
+  // that reading it adds no cache misses to a timing.
   void MoveTo(KeyBuffer& keys, bool as_strings) {
     Prune();
     std::sort(entries_.begin(), entries_.end());
@@ -38,9 +42,7 @@ class Sampler {
       }
       return;
     }
-    size_t num_bytes = 0;
-    for (const Entry& entry : entries_) num_bytes += entry.key.size();
-    keys.bytes.resize(num_bytes);
+    keys.bytes.resize(num_bytes_);
     keys.strings.reserve(entries_.size());
     char* next = keys.bytes.data();
     for (const Entry& entry : entries_) {
@@ -60,16 +62,27 @@ class Sampler {
   };
 
   void Prune() {
-    if (entries_.size() <= max_keys_) return;
-    const auto cut = entries_.begin() + static_cast<ptrdiff_t>(max_keys_);
-    std::nth_element(entries_.begin(), cut, entries_.end());
-    threshold_ = cut->fingerprint;
-    entries_.erase(cut, entries_.end());
+    if (entries_.size() > max_keys_) {
+      const auto cut = entries_.begin() + static_cast<ptrdiff_t>(max_keys_);
+      std::nth_element(entries_.begin(), cut, entries_.end());
+      while (entries_.size() > max_keys_) DropLast();
+    }
+    if (num_bytes_ <= max_bytes_) return;
+    std::sort(entries_.begin(), entries_.end());
+    while (num_bytes_ > max_bytes_ && entries_.size() > 1) DropLast();
+  }
+
+  void DropLast() {
+    threshold_ = std::min(threshold_, entries_.back().fingerprint);
+    num_bytes_ -= entries_.back().key.size();
+    entries_.pop_back();
   }
 
   uint64_t max_keys_;
+  uint64_t max_bytes_;
+  uint64_t num_bytes_ = 0;
   uint64_t threshold_ = std::numeric_limits<uint64_t>::max();
-  std::deque<Entry> entries_;  // A vector would take thrice as much to grow.
+  std::deque<Entry> entries_;  // A vector triples its memory as it grows.
 };
 
 // `count` keys from `first` on, going round the end if need be.
@@ -87,14 +100,18 @@ std::span<const Key> Around(const std::vector<Key>& keys, size_t first,
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<FileKeys>> FileKeys::Read(KeyReader& reader,
-                                                         uint64_t max_keys) {
-  Sampler sampler(max_keys);
+                                                         uint64_t max_keys,
+                                                         uint64_t max_bytes) {
+  Sampler sampler(max_keys, max_bytes);
   const auto add = [&sampler](uint64_t fingerprint, std::string_view key) {
     sampler.Add(fingerprint, key);
   };
   std::unique_ptr<FileKeys> file(new FileKeys);
   BLOOMLAB_ASSIGN_OR_RETURN(file->summary_, CountKeys(reader, add));
-  sampler.MoveTo(file->keys_, reader.has_strings());
+  if (file->summary_.num_read == 0) {
+    return BadInput("%s is empty: it holds no keys", reader.name());
+  }
+  sampler.MoveTo(file->keys_, /*as_strings=*/KeyBytes(reader.kind()) != 8);
   return file;
 }
 

@@ -23,14 +23,16 @@ inline constexpr uint64_t kDefaultSampleKeys = 2'000'000;
 
 class FileKeys final : public KeySource {
  public:
-  // Keeps at most `max_keys` keys, and counts all.
+  // Counts all the keys, and keeps at most `max_keys`, of at most `max_bytes`
+  // together. A file without keys is an error.
   static absl::StatusOr<std::unique_ptr<FileKeys>> Read(
-      KeyReader& reader, uint64_t max_keys = kDefaultSampleKeys);
+      KeyReader& reader, uint64_t max_keys = kDefaultSampleKeys,
+      uint64_t max_bytes = UINT64_MAX);
 
   const KeySummary& summary() const { return summary_; }
 
   std::string name() const override { return summary_.name; }
-  bool has_strings() const override { return summary_.has_strings; }
+  bool has_strings() const override { return keys_.integers.empty(); }
   uint64_t capacity() const override {
     return keys_.strings.size() + keys_.integers.size();
   }

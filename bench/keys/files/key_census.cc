@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "bloomlab/bench/keys/files/fingerprint_set.h"
+#include "bloomlab/bench/keys/files/key_text.h"
 #include "bloomlab/hashing/hash.h"
 #include "bloomlab/hashing/internal/status.h"
 #include "bloomlab/hashing/internal/xxhash.h"
@@ -36,12 +37,8 @@ void Fingerprint(KeyBatch keys, std::vector<uint64_t>& fingerprints) {
 }
 
 bool IsPadded(std::string_view key) {
-  return absl::ascii_isblank(key.front()) || absl::ascii_isblank(key.back());
-}
-
-std::string ShowFirst(KeyBatch keys) {
-  return keys.has_strings() ? QuoteKey(keys.strings().front())
-                            : std::to_string(keys.integers().front());
+  return !key.empty() &&
+         (absl::ascii_isblank(key.front()) || absl::ascii_isblank(key.back()));
 }
 
 }  // namespace
@@ -50,9 +47,8 @@ std::string KeySummary::ToString() const {
   const uint64_t duplicates = num_read - num_distinct;
   std::string text = absl::StrFormat(
       "%s: %d distinct %s key%s, %d duplicate%s; the first is %s", name,
-      num_distinct, has_strings ? "text" : "integer",
-      num_distinct == 1 ? "" : "s", duplicates, duplicates == 1 ? "" : "s",
-      first_key);
+      num_distinct, KeyKindName(kind), num_distinct == 1 ? "" : "s", duplicates,
+      duplicates == 1 ? "" : "s", first_key);
   if (num_padded > 0) {
     absl::StrAppendFormat(&text, "; %d with spaces at an end, which count",
                           num_padded);
@@ -65,11 +61,12 @@ absl::StatusOr<KeySummary> CountKeys(KeyReader& reader,
   constexpr size_t kPrefetchDistance = 32;
   KeySummary summary;
   summary.name = reader.name();
-  summary.has_strings = reader.has_strings();
+  summary.kind = reader.kind();
   FingerprintSet seen;
   std::vector<uint64_t> fingerprints;
   BLOOMLAB_RETURN_IF_ERROR(reader.ForEachBatch([&](KeyBatch keys) {
-    if (summary.num_read == 0) summary.first_key = ShowFirst(keys);
+    if (summary.num_read == 0)
+      summary.first_key = ShowFirstKey(summary.kind, keys);
     summary.num_read += keys.size();
     Fingerprint(keys, fingerprints);
     for (size_t i = 0; i < keys.size(); ++i) {
@@ -79,16 +76,14 @@ absl::StatusOr<KeySummary> CountKeys(KeyReader& reader,
       if (!seen.Insert(fingerprints[i])) continue;
       ++summary.num_distinct;
       summary.checksum += fingerprints[i];
-      summary.num_padded += keys.has_strings() && IsPadded(keys.strings()[i]);
+      summary.num_padded +=
+          summary.kind == KeyKind::kStrings && IsPadded(keys.strings()[i]);
       if (!visit) continue;
       visit(fingerprints[i], keys.has_strings() ? keys.strings()[i]
                                                 : BytesOf(keys.integers()[i]));
     }
     return absl::OkStatus();
   }));
-  if (summary.num_read == 0) {
-    return BadInput("%s is empty: it holds no keys", reader.name());
-  }
   return summary;
 }
 

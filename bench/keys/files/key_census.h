@@ -4,8 +4,8 @@
 //   absl::StatusOr<KeySummary> summary = CountKeys(reader);
 //   std::cerr << summary->ToString() << "\n";
 //
-// Integers are counted exactly. Strings are told apart by 64-bit fingerprints:
-// among 10^9 of them, two are taken for one with a chance of 3%.
+// Numbers of 8 bytes are counted exactly. Other keys are told apart by 64-bit
+// fingerprints: among 10^9 of them, two are taken for one with a chance of 3%.
 
 #pragma once
 
@@ -21,7 +21,7 @@ namespace bloomlab {
 
 struct KeySummary {
   std::string name;
-  bool has_strings = true;
+  KeyKind kind = KeyKind::kStrings;
   uint64_t num_read = 0;  // Duplicates included.
   uint64_t num_distinct = 0;
   uint64_t num_padded = 0;  // Distinct keys with a space or tab at either end.
@@ -38,7 +38,7 @@ struct KeySummary {
 using NewKeyVisitor =
     std::function<void(uint64_t fingerprint, std::string_view key)>;
 
-// Makes one pass. A file without keys is an error.
+// Makes one pass.
 absl::StatusOr<KeySummary> CountKeys(KeyReader& reader,
                                      const NewKeyVisitor& visit = {});
 

@@ -2,9 +2,11 @@
 #include <cmath>
 #include <iostream>
 
+#include "bloomlab/bench/keys/files/key_text.h"
 #include "bloomlab/experiments/cli/filter/files.h"
 #include "bloomlab/experiments/cli/size_flags.h"
 #include "bloomlab/experiments/run/key_input.h"
+#include "bloomlab/filters/bloom/kept_fpr.h"
 
 namespace bloomlab {
 namespace {
@@ -49,78 +51,100 @@ absl::StatusOr<Filter> CreateFilter(FilterOptions options) {
   return Filter::Create(options);
 }
 
-absl::StatusOr<uint64_t> CountDistinctKeys(KeyReader& reader) {
+absl::Status CheckNotEmpty(const Arguments& arguments, const KeyReader& reader,
+                           uint64_t num_keys) {
+  if (num_keys > 0 || arguments.Has("allow-empty")) return absl::OkStatus();
+  return BadInput(
+      "%s is empty: it holds no keys. --allow-empty writes a filter all the "
+      "same",
+      reader.name());
+}
+
+absl::StatusOr<uint64_t> CountDistinctKeys(const Arguments& arguments,
+                                           KeyReader& reader) {
   BLOOMLAB_RETURN_IF_ERROR(reader.AllowRereading());
   BLOOMLAB_ASSIGN_OR_RETURN(const KeySummary summary, CountKeys(reader));
-  std::cerr << summary.ToString() << '\n';
+  BLOOMLAB_RETURN_IF_ERROR(CheckNotEmpty(arguments, reader, summary.num_read));
+  if (summary.num_read > 0) std::cerr << summary.ToString() << '\n';
   return summary.num_distinct;
 }
 
-struct Inserted {
-  uint64_t num_keys = 0;  // Duplicates included.
-  std::string first_key;
-};
-
-absl::StatusOr<Inserted> InsertAll(KeyReader& reader, Filter& filter) {
-  Inserted inserted;
-  BLOOMLAB_RETURN_IF_ERROR(reader.ForEachBatch([&](KeyBatch keys) {
-    if (inserted.num_keys == 0) {
-      inserted.first_key = keys.has_strings()
-                               ? QuoteKey(keys.strings().front())
-                               : std::to_string(keys.integers().front());
-    }
-    inserted.num_keys += keys.size();
-    filter.Insert(keys);
-    return absl::OkStatus();
-  }));
-  if (inserted.num_keys == 0) return BadInput("%s has no keys", reader.name());
-  return inserted;
-}
-
-// Whether far fewer bits are set than any sound hash would for so many keys.
-bool SetTooFewBits(const NotedFilter& noted, uint64_t num_keys) {
-  const auto counted = static_cast<double>(num_keys);
-  return noted.ToPlan().fpr <= 0.5 &&
-         noted.filter.EstimatedCount() < 0.9 * counted - 4 * std::sqrt(counted);
+// In one pass, a weak hash sets as few bits as repeated keys do. A second
+// filter, of 2 bits per key with the default hash, tells them apart by counting
+// the distinct keys. The xxHash families are sound, and are spared its cost.
+absl::StatusOr<std::optional<Filter>> CreateCounter(
+    const FilterOptions& options) {
+  if (options.hash.starts_with("xxh")) return std::nullopt;
+  return Filter::Create({.num_bits = std::clamp<uint64_t>(2 * *options.num_keys,
+                                                          1 << 20, kMaxBits),
+                         .k = 1,
+                         .layout = "classic"});
 }
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   BLOOMLAB_RETURN_IF_ERROR(CheckArguments(arguments));
-  BLOOMLAB_ASSIGN_OR_RETURN(
-      KeyReader reader,
-      OpenKeyReader(arguments.Text("KEYS"), KeyOptions::From(arguments)));
-  uint64_t num_distinct = 0;
-  if (!arguments.Has("n")) {
-    BLOOMLAB_ASSIGN_OR_RETURN(num_distinct, CountDistinctKeys(reader));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto max_fpr, ParseMaxFpr(arguments));
+  const KeyOptions key_options = KeyOptions::From(arguments);
+  BLOOMLAB_ASSIGN_OR_RETURN(KeyReader reader,
+                            OpenKeyReader(arguments.Text("KEYS"), key_options));
+  const bool one_pass = arguments.Has("n");
+  uint64_t num_keys = 0;  // Distinct ones, or at least a bound on them.
+  if (!one_pass) {
+    BLOOMLAB_ASSIGN_OR_RETURN(num_keys, CountDistinctKeys(arguments, reader));
   }
-  BLOOMLAB_ASSIGN_OR_RETURN(const FilterOptions options,
-                            ParseFilterOptions(arguments, num_distinct));
+  BLOOMLAB_ASSIGN_OR_RETURN(
+      const FilterOptions options,
+      ParseFilterOptions(arguments, std::max<uint64_t>(num_keys, 1)));
   BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, CreateFilter(options));
-  BLOOMLAB_ASSIGN_OR_RETURN(const Inserted inserted, InsertAll(reader, filter));
+  std::optional<Filter> counter;
+  if (one_pass) {
+    BLOOMLAB_ASSIGN_OR_RETURN(counter, CreateCounter(options));
+  }
 
-  const KeyKind kind =
-      reader.has_strings() ? KeyKind::kStrings : KeyKind::kIntegers;
-  const NotedFilter noted = {std::move(filter), {kind, *options.num_keys}};
-  if (arguments.Has("n")) {
+  uint64_t num_read = 0;
+  std::string first_key;
+  BLOOMLAB_RETURN_IF_ERROR(reader.ForEachBatch([&](KeyBatch keys) {
+    if (num_read == 0) first_key = ShowFirstKey(reader.kind(), keys);
+    num_read += keys.size();
+    filter.Insert(keys);
+    if (counter) counter->Insert(keys);
+    return absl::OkStatus();
+  }));
+  BLOOMLAB_RETURN_IF_ERROR(CheckNotEmpty(arguments, reader, num_read));
+  if (one_pass && num_read > 0) {
     std::cerr << absl::StrFormat(
         "%s: %s %s keys, duplicates included; the first is %s\n", reader.name(),
-        FormatCount(inserted.num_keys), KeyKindName(kind), inserted.first_key);
+        FormatCount(num_read), KeyKindName(reader.kind()), first_key);
+    num_keys = counter ? std::llround(std::min(counter->EstimatedCount(),
+                                               static_cast<double>(num_read)))
+                       : std::min(num_read, *options.num_keys);
   }
-  BLOOMLAB_RETURN_IF_ERROR(SaveOutput(arguments, noted));
-  if (arguments.Has("n") && inserted.num_keys > noted.notes.num_keys &&
-      noted.Overfull()) {
-    std::cerr << "Warning: there are more distinct keys than --n says, so F is "
-              << FormatFpr(noted.filter.FprFromFill())
-              << ". Raise --n, or leave it out to have the keys counted.\n";
+
+  // A Parquet column keeps its own signedness, but the user's word is recorded.
+  const NotedFilter noted = {
+      std::move(filter),
+      {FindKeyKind(key_options.type).value_or(reader.kind()),
+       *options.num_keys}};
+  const bool counted = !one_pass || counter;
+  const double fpr = FprOfBits(noted.filter, num_keys, counted);
+  // Keys that were counted into a given size have no F to keep.
+  std::optional<Sizing> target;
+  if (one_pass || options.fpr) {
+    target = noted.ToSizing();
+    target->fpr = options.fpr.value_or(target->fpr);
   }
-  // With --n, repeats look like a weak hash; they are likelier for the default.
-  const bool counted = !arguments.Has("n");
-  if ((counted || arguments.Has("hash")) &&
-      SetTooFewBits(noted, std::min(noted.notes.num_keys, inserted.num_keys))) {
-    std::cerr << "Warning: too few bits are set, so "
-              << (counted ? "" : "either many keys repeat, or ") << options.hash
-              << " is weak on these keys and the real F may be far higher. "
-                 "`bloomlab compare` measures it.\n";
+  const bool is_weak = counted && HasTooFewBits(noted.filter, num_keys);
+  const std::string advice =
+      is_weak ? "Too few bits are set, as " + options.hash +
+                    " is weak on these keys; choose another --hash"
+      : num_read > *options.num_keys && one_pass
+          ? "Raise --n, or leave it out to have the keys counted"
+          : "Give it more memory, or another --hash or --seed";
+  BLOOMLAB_RETURN_IF_ERROR(CheckFpr(fpr, target, max_fpr, advice));
+  BLOOMLAB_RETURN_IF_ERROR(SaveOutput(arguments, noted, fpr));
+  if (is_weak) std::cerr << "Warning: " << advice << ".\n";
+  if (one_pass && num_read > *options.num_keys && noted.Overfull()) {
+    std::cerr << "Warning: there are more distinct keys than --n says.\n";
   }
   return Exit::kDone;
 }
@@ -135,7 +159,11 @@ Command FilterBuildCommand() {
        {"--hash", "NAME", "Hash (default: xxh3)"},
        {"--scheme", "NAME", "Scheme (default: the hash's own)"},
        {"--hash-bits", "B", "Keep only the low B bits of the hash"},
-       {"--seed", "S", "Seed of the hash (default: 0)"}});
+       {"--seed", "S",
+        "Seed of the hash (default: a fixed one, or 0 for Parquet's filter)"},
+       MaxFprOption(),
+       {"--allow-empty", "", "Write a filter even if there are no keys",
+        Option::kFlag}});
   for (const Option& option : KeyFlags()) options.push_back(option);
   return {.name = "build",
           .summary = "Build a filter file from keys",

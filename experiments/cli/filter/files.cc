@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 
+#include "bloomlab/filters/bloom/kept_fpr.h"
 #include "bloomlab/filters/parquet.h"
 
 namespace bloomlab {
@@ -29,26 +31,25 @@ absl::StatusOr<Filter> ReadNamed(const std::string& name, Reader read) {
 
 }  // namespace
 
-Plan NotedFilter::ToPlan() const {
+Sizing NotedFilter::ToSizing() const {
   uint64_t num_keys = notes.num_keys;
   if (num_keys == 0) {
     num_keys = static_cast<uint64_t>(std::min(
         std::round(filter.EstimatedCount()), static_cast<double>(kMaxKeys)));
   }
-  return {&filter.layout(), filter.geometry(), num_keys,
+  return {filter.spec(), num_keys,
           filter.layout().PromisedFpr(filter.spec(), num_keys)};
+}
+
+double NotedFilter::Fpr() const {
+  return FprOfBits(filter, notes.num_keys, /*counted=*/false);
 }
 
 bool NotedFilter::Overfull() const {
   // Past F = 1/2, too few bits are clear to count the keys by.
-  if (notes.num_keys == 0 || ToPlan().fpr > 0.5) return false;
+  if (notes.num_keys == 0 || ToSizing().fpr > 0.5) return false;
   const auto planned = static_cast<double>(notes.num_keys);
   return filter.EstimatedCount() > 1.01 * planned + 4 * std::sqrt(planned);
-}
-
-std::string_view KeyKindName(KeyKind kind) {
-  if (kind == KeyKind::kUnknown) return "unknown";
-  return kind == KeyKind::kStrings ? "text" : "u64";
 }
 
 absl::StatusOr<NotedFilter> LoadNamedFilter(const std::string& name) {
@@ -88,21 +89,52 @@ absl::Status CheckOutput(const Arguments& arguments,
   return BadInput("%s; add --force to replace it", status.message());
 }
 
-absl::Status SaveOutput(const Arguments& arguments, const NotedFilter& noted) {
+Option MaxFprOption() {
+  return {"--max-fpr", "F",
+          "Write nothing if the bits give a higher F (default: twice the "
+          "target, or more in a tiny filter)"};
+}
+
+absl::StatusOr<std::optional<double>> ParseMaxFpr(const Arguments& arguments) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<double> max_fpr,
+                            arguments.Get("max-fpr", ParseFraction));
+  if (max_fpr > 1.0) return BadInput("--max-fpr is at most 1, or 100%%");
+  return max_fpr;
+}
+
+absl::Status CheckFpr(double fpr, const std::optional<Sizing>& target,
+                      std::optional<double> max_fpr,
+                      const std::string& advice) {
+  if (fpr > max_fpr.value_or(1)) {
+    return BadInput(
+        "the bits give F = %s, above --max-fpr %s, so nothing was written. %s",
+        FormatFpr(fpr), FormatFpr(*max_fpr), advice);
+  }
+  if (!max_fpr && target &&
+      fpr > FprLimit(target->spec, target->num_keys, target->fpr)) {
+    return BadInput(
+        "the bits give F = %s, far above the target of %s at %s keys, so "
+        "nothing was written. %s, or accept that F with --max-fpr",
+        FormatFpr(fpr), FormatFpr(target->fpr), FormatCount(target->num_keys),
+        advice);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SaveOutput(const Arguments& arguments, const NotedFilter& noted,
+                        double fpr) {
   const Filter& filter = noted.filter;
   const std::string out = arguments.Text("out");
   BLOOMLAB_RETURN_IF_ERROR(
       out == "-"
           ? WriteFilter(filter, std::cout, noted.notes)
           : SaveFilter(filter, out, noted.notes, IfOutputExists(arguments)));
-  const Plan plan = noted.ToPlan();
   std::cerr << absl::StrFormat(
-      "Wrote %s: %s with %s, %s, K = %d; in theory F = %s at %s%s keys\n",
+      "Wrote %s: %s with %s, %s, K = %d; its bits give F = %s\n",
       out == "-" ? "the filter" : out, filter.layout().name,
       filter.strategy().hash->name,
       FormatBytes(static_cast<double>(filter.num_bits()) / 8), filter.k(),
-      FormatFpr(plan.fpr), noted.notes.num_keys == 0 ? "about " : "",
-      FormatCount(plan.num_keys));
+      FormatFpr(fpr));
   return absl::OkStatus();
 }
 

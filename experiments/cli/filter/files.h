@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +11,6 @@
 #include "absl/status/statusor.h"
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/filters/filter_file.h"
-#include "bloomlab/filters/sizing.h"
 
 namespace bloomlab {
 
@@ -19,13 +19,12 @@ struct NotedFilter {
   FilterNotes notes;
 
   // At the N that the filter was sized for, or else the N that its bits imply.
-  Plan ToPlan() const;
+  Sizing ToSizing() const;
+  // The F of its bits.
+  double Fpr() const;
   // Whether the bits show more keys than it was sized for, beyond chance.
   bool Overfull() const;
 };
-
-// "text", "u64" or "unknown", as --key-type has them.
-std::string_view KeyKindName(KeyKind kind);
 
 absl::StatusOr<NotedFilter> LoadNamedFilter(const std::string& name);
 absl::StatusOr<Filter> ImportNamedParquet(const std::string& name);
@@ -38,8 +37,17 @@ std::vector<Option> WithOutputOptions(std::vector<Option> options);
 absl::Status CheckOutput(const Arguments& arguments,
                          const std::string& source = {});
 
-// Also says on standard error what was written.
-absl::Status SaveOutput(const Arguments& arguments, const NotedFilter& noted);
+Option MaxFprOption();
+absl::StatusOr<std::optional<double>> ParseMaxFpr(const Arguments& arguments);
+
+// Refuses an F above --max-fpr or, without that, far above the target's if
+// there is one. `advice` is a sentence on how to lower it.
+absl::Status CheckFpr(double fpr, const std::optional<Sizing>& target,
+                      std::optional<double> max_fpr, const std::string& advice);
+
+// Also says on standard error what was written, with `fpr` as its F.
+absl::Status SaveOutput(const Arguments& arguments, const NotedFilter& noted,
+                        double fpr);
 absl::Status WriteOutput(const Arguments& arguments, std::string_view bytes);
 
 // The subcommands of `filter` that read keys.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
-#include "bloomlab/bench/keys/files/key_reader.h"
+#include "bloomlab/bench/keys/files/key_text.h"
 #include "bloomlab/experiments/cli/filter/files.h"
 #include "bloomlab/experiments/cli/size_flags.h"
+#include "bloomlab/filters/bloom/kept_fpr.h"
 #include "bloomlab/filters/parquet.h"
 
 namespace bloomlab {
@@ -27,7 +29,7 @@ absl::Status CheckFormat(const Arguments& arguments) {
 
 void PrintJson(const NotedFilter& noted) {
   const Filter& filter = noted.filter;
-  nlohmann::ordered_json json = PlanToJson(noted.ToPlan());
+  nlohmann::ordered_json json = PlanToJson(noted.ToSizing());
   json["hash"] = filter.strategy().hash->name;
   json["hash_bits"] = filter.strategy().hash_bits;
   json["scheme"] = SchemeName(filter.strategy().scheme);
@@ -36,7 +38,7 @@ void PrintJson(const NotedFilter& noted) {
   json["n_is_estimate"] = noted.notes.num_keys == 0;
   json["fill"] = filter.Fill();
   json["n_from_fill"] = filter.EstimatedCount();
-  json["fpr_from_fill"] = filter.FprFromFill();
+  json["fpr_from_fill"] = noted.Fpr();
   json["overfull"] = noted.Overfull();
   std::cout << json.dump(2) << '\n';
 }
@@ -55,12 +57,12 @@ void PrintText(const NotedFilter& noted) {
   if (noted.notes.num_keys > 0) {
     std::cout << absl::StrFormat("sized for  N = %s, F = %s\n",
                                  FormatCount(noted.notes.num_keys),
-                                 FormatFpr(noted.ToPlan().fpr));
+                                 FormatFpr(noted.ToSizing().fpr));
   }
   std::cout << absl::StrFormat(
       "bits set   %.1f%%, which with a sound hash implies N = %.0f, F = %s%s\n",
-      100 * filter.Fill(), filter.EstimatedCount(),
-      FormatFpr(filter.FprFromFill()), noted.Overfull() ? " (overfull)" : "");
+      100 * filter.Fill(), filter.EstimatedCount(), FormatFpr(noted.Fpr()),
+      noted.Overfull() ? " (overfull)" : "");
 }
 
 absl::StatusOr<Exit> Info(const Arguments& arguments) {
@@ -70,40 +72,74 @@ absl::StatusOr<Exit> Info(const Arguments& arguments) {
   return Exit::kDone;
 }
 
+// How to build a part that merges with `wanted` in place of `other`.
+std::string FlagsToMatch(const Filter& wanted, const Filter& other) {
+  std::string flags;
+  if (wanted.strategy().hash != other.strategy().hash) {
+    flags = " --hash " + wanted.strategy().hash->name;
+  }
+  if (wanted.seed() != other.seed()) {
+    absl::StrAppendFormat(&flags, " --seed %d", wanted.seed());
+  }
+  return flags;
+}
+
 absl::Status MergeInto(NotedFilter& merged, const NotedFilter& other) {
   KeyKind& kind = merged.notes.key_kind;
   const KeyKind other_kind = other.notes.key_kind;
   if (kind == KeyKind::kUnknown) kind = other_kind;
-  if (other_kind != KeyKind::kUnknown && other_kind != kind) {
+  if (other_kind != KeyKind::kUnknown && !KeysMatch(kind, other_kind)) {
     return BadInput("their key types differ: %s and %s", KeyKindName(kind),
                     KeyKindName(other_kind));
   }
   merged.notes.num_keys = std::max(merged.notes.num_keys, other.notes.num_keys);
-  return merged.filter.UnionWith(other.filter);
+  const absl::Status status = merged.filter.UnionWith(other.filter);
+  if (status.ok()) return status;
+  FilterSpec spec = other.filter.spec();
+  spec.strategy.hash = merged.filter.strategy().hash;
+  if (spec != merged.filter.spec()) {
+    return BadInput(
+        "%s. Build every part with the same options, and with --n for all the "
+        "keys together",
+        status.message());
+  }
+  return BadInput("%s. Build the second again with%s, or the first with%s",
+                  status.message(), FlagsToMatch(merged.filter, other.filter),
+                  FlagsToMatch(other.filter, merged.filter));
 }
 
 absl::StatusOr<Exit> Merge(const Arguments& arguments) {
   BLOOMLAB_RETURN_IF_ERROR(CheckOutput(arguments));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto max_fpr, ParseMaxFpr(arguments));
   const std::vector<std::string>& names = arguments.Texts("FILE");
   BLOOMLAB_ASSIGN_OR_RETURN(NotedFilter merged, LoadNamedFilter(names.front()));
-  for (size_t i = 1; i < names.size(); ++i) {
-    BLOOMLAB_ASSIGN_OR_RETURN(const NotedFilter other,
-                              LoadNamedFilter(names[i]));
-    if (const absl::Status status = MergeInto(merged, other); !status.ok()) {
-      return BadInput(
-          "cannot merge %s and %s: %s. Build every part with the same options, "
-          "and with --n for all the keys together",
-          names.front(), names[i], status.message());
-    }
+  // A part's hash may give it a higher F than planned with no excess of keys.
+  // That is not the merge's doing, so such an F stands as the target.
+  const auto excused_fpr = [](const NotedFilter& part) {
+    return part.notes.num_keys == 0 || part.Overfull() ? 0 : part.Fpr();
+  };
+  double excused = excused_fpr(merged);
+  for (const std::string& name : names | std::views::drop(1)) {
+    BLOOMLAB_ASSIGN_OR_RETURN(const NotedFilter other, LoadNamedFilter(name));
+    BLOOMLAB_RETURN_IF_ERROR(WithContext(
+        absl::StrFormat("cannot merge %s and %s", names.front(), name),
+        MergeInto(merged, other)));
+    excused = std::max(excused, excused_fpr(other));
   }
-  if (merged.Overfull()) {
-    std::cerr << absl::StrFormat(
-        "Warning: the union has more than the %s keys that its parts were "
-        "sized for, so its F is higher than their %s.\n",
-        FormatCount(merged.notes.num_keys), FormatFpr(merged.ToPlan().fpr));
+  const double fpr = merged.Fpr();
+  std::optional<Sizing> target;
+  if (merged.notes.num_keys > 0) {
+    target = merged.ToSizing();
+    target->fpr = std::max(target->fpr, excused);
+  }
+  BLOOMLAB_RETURN_IF_ERROR(
+      CheckFpr(fpr, target, max_fpr,
+               "Build the parts with --n for all the keys together"));
+  // Far past the N of its parts, that N no longer describes the union.
+  if (target && fpr > FprLimit(target->spec, target->num_keys, target->fpr)) {
     merged.notes.num_keys = 0;
   }
-  BLOOMLAB_RETURN_IF_ERROR(SaveOutput(arguments, merged));
+  BLOOMLAB_RETURN_IF_ERROR(SaveOutput(arguments, merged, fpr));
   return Exit::kDone;
 }
 
@@ -121,16 +157,15 @@ absl::StatusOr<Exit> Export(const Arguments& arguments) {
 absl::StatusOr<Exit> Import(const Arguments& arguments) {
   BLOOMLAB_RETURN_IF_ERROR(CheckFormat(arguments));
   BLOOMLAB_RETURN_IF_ERROR(CheckOutput(arguments, arguments.Text("FILE")));
-  BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<KeyType> type,
-                            arguments.Get("key-type", FindKeyType));
-  FilterNotes notes;
-  if (type) {
-    notes.key_kind =
-        type == KeyType::kText ? KeyKind::kStrings : KeyKind::kIntegers;
+  KeyKind kind = KeyKind::kUnknown;
+  if (const std::string type = arguments.Text("key-type"); !type.empty()) {
+    BLOOMLAB_ASSIGN_OR_RETURN(kind,
+                              FindKeyKind(type == "binary" ? "u64" : type));
   }
   BLOOMLAB_ASSIGN_OR_RETURN(Filter filter,
                             ImportNamedParquet(arguments.Text("FILE")));
-  BLOOMLAB_RETURN_IF_ERROR(SaveOutput(arguments, {std::move(filter), notes}));
+  const NotedFilter noted = {std::move(filter), {kind}};
+  BLOOMLAB_RETURN_IF_ERROR(SaveOutput(arguments, noted, noted.Fpr()));
   return Exit::kDone;
 }
 
@@ -155,7 +190,8 @@ Command FilterCommand() {
           {.name = "merge",
            .summary = "Write the union of filters that were built alike",
            .example = "bloomlab filter merge a.bloom b.bloom --out all.bloom",
-           .options = WithOutputOptions({Input("Filter files", Option::kList)}),
+           .options = WithOutputOptions(
+               {Input("Filter files", Option::kList), MaxFprOption()}),
            .run = Merge},
           {.name = "export",
            .summary = "Write a filter as Parquet embeds it",
@@ -170,11 +206,12 @@ Command FilterCommand() {
            .summary = "Make a filter file from a Parquet Bloom filter",
            .example = "bloomlab filter import urls.sbbf --format parquet "
                       "--key-type text --out urls.bloom",
-           .options = WithOutputOptions(
-               {Input("A filter's header and bits, or -"),
-                Format(),
-                {"--key-type", "TYPE",
-                 "What its column holds: text (BYTE_ARRAY) or u64 (INT64)"}}),
+           .options =
+               WithOutputOptions({Input("A filter's header and bits, or -"),
+                                  Format(),
+                                  {"--key-type", "TYPE",
+                                   "What its column holds: text (strings and "
+                                   "binary), i64, u64, i32, u32, f32 or f64"}}),
            .run = Import}}};
 }
 

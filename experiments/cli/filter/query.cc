@@ -1,7 +1,8 @@
 #include <array>
-#include <charconv>
 #include <iostream>
 
+#include "absl/strings/escaping.h"
+#include "bloomlab/bench/keys/files/key_text.h"
 #include "bloomlab/experiments/cli/filter/files.h"
 #include "bloomlab/experiments/run/key_input.h"
 
@@ -12,33 +13,32 @@ namespace {
 // would deny every key that the filter holds.
 absl::StatusOr<KeyReader> OpenQueries(const Arguments& arguments,
                                       KeyKind stored) {
-  KeyOptions options = KeyOptions::From(arguments);
-  if (options.type.empty() && stored == KeyKind::kUnknown) {
-    std::cerr << "Note: the filter does not say what its keys are, so these "
-                 "are read as text; see --key-type.\n";
-  }
-  if (options.type.empty() && stored == KeyKind::kIntegers) {
-    options.type = KeyKindName(stored);
-  }
-  BLOOMLAB_ASSIGN_OR_RETURN(KeyReader reader,
-                            OpenKeyReader(arguments.Text("KEYS"), options));
-  if (stored != KeyKind::kUnknown &&
-      reader.has_strings() != (stored == KeyKind::kStrings)) {
+  const KeyOptions options = KeyOptions::From(arguments);
+  BLOOMLAB_ASSIGN_OR_RETURN(
+      KeyReader reader, OpenKeyReader(arguments.Text("KEYS"), options, stored));
+  if (stored != KeyKind::kUnknown && !KeysMatch(stored, reader.kind())) {
     return BadInput(
         "%s was built from %s keys, which --key-type %s would never match",
         arguments.Text("FILE"), KeyKindName(stored), options.type);
   }
+  if (stored == KeyKind::kUnknown && options.type.empty()) {
+    std::cerr << "Note: the filter does not say what its keys are, so these "
+                 "are read as "
+              << KeyKindName(reader.kind()) << "; see --key-type.\n";
+  }
   return reader;
 }
 
-void AppendLine(KeyBatch keys, size_t index, std::string& lines) {
-  if (keys.has_strings()) {
-    lines += keys.strings()[index];
+void AppendLine(const KeyFormat& format, KeyBatch keys, size_t index,
+                std::string& lines) {
+  if (format.kind != KeyKind::kStrings) {
+    AppendNumber(format.kind, keys, index, lines);
+  } else if (const std::string_view key = keys.strings()[index];
+             format.form == KeyFormat::kBlocks &&
+             (key.contains('\n') || key.contains('\r'))) {
+    lines += '"' + absl::CEscape(std::string(key)) + '"';
   } else {
-    std::array<char, 20> digits;
-    const uint64_t key = keys.integers()[index];
-    lines.append(digits.data(),
-                 std::to_chars(digits.begin(), digits.end(), key).ptr);
+    lines += key;
   }
   lines += '\n';
 }
@@ -60,7 +60,7 @@ absl::Status PrintKeys(const Filter& filter, KeyReader& reader, bool wanted) {
       }
       lines.clear();
       for (size_t i = 0; i < num_picked; ++i)
-        AppendLine(keys, picked[i], lines);
+        AppendLine(reader.format(), keys, picked[i], lines);
       std::cout << lines;
     }
     return std::cout ? absl::OkStatus()
@@ -105,7 +105,7 @@ Command FilterQueryCommand() {
       {"--count", "", "Print only how many there are", Option::kFlag}};
   for (const Option& option : KeyFlags()) options.push_back(option);
   return {.name = "query",
-          .summary = "Print the keys that may be in a filter, one a line",
+          .summary = "Print the keys that may be in a filter, one per line",
           .example = "bloomlab filter query urls.bloom visited.txt",
           .options = options,
           .run = Run};
