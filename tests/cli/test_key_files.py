@@ -77,6 +77,7 @@ CLEAN = 'id,key\n1,007\n2,NA\n3, Café \n4,"a,b;c"\n'
         "Export of May\n\n" + CLEAN,
         "Export of May,\nMade by,us\n,\n" + CLEAN,
         "Key,\n" + CLEAN,
+        "Who,,,What\n" + CLEAN.replace("key", "key,c,d"),
         "Key\n" + CLEAN,
         CLEAN.replace("key", "KEY "),
         'id, key\n1, 007\n2, NA\n3, " Café "\n4, "a,b;c"\n',

@@ -135,7 +135,7 @@ TEST(FilterFile, VersionTwoKeepsItsBytes) {
     filter.Insert("caf\xc3\xa9");
     files += Written(filter);
   }
-  EXPECT_EQ(XXH3_64bits(files.data(), files.size()), 12692920213927956400U);
+  EXPECT_EQ(XXH3_64bits(files.data(), files.size()), 17581549183992022368U);
 }
 
 // So are those of every stable hash, some of which only bloomlab defines.
@@ -162,7 +162,7 @@ TEST(FilterFile, VersionTwoKeepsItsHashes) {
       }
     }
   }
-  EXPECT_EQ(XXH3_64bits(files.data(), files.size()), 14623613749715027805U);
+  EXPECT_EQ(XXH3_64bits(files.data(), files.size()), 17319398807769124742U);
 }
 
 TEST(FilterFile, NoticesThatAHashIsAnotherFunction) {

@@ -65,9 +65,17 @@ std::vector<size_t> ColumnsNamed(const HeadRow& row, const std::string& name) {
   return exact.empty() ? loose : exact;
 }
 
+// Whether most cells are empty, as where each heads a group of columns.
+bool IsSparse(const HeadRow& row) {
+  return !row.cells[0].empty() &&
+         2 * std::count(row.cells.data(), row.cells.data() + row.width, "") >=
+             std::ssize(row.cells);
+}
+
 // The row that names the column, and has only titles above it. A title is
-// narrower than the header, or is a phrase with a blank row somewhere below it.
-// Any other row above would itself be the header, and this one data.
+// narrower than the header, or sparse, or part of a short block that starts
+// with a phrase and ends in a blank row. Any other row above would itself be
+// the header, and this one data.
 const HeadRow* FindHeader(const Reading& reading, const std::string& name) {
   const HeadRow* header = nullptr;
   for (const HeadRow& row : reading.rows) {
@@ -75,7 +83,7 @@ const HeadRow* FindHeader(const Reading& reading, const std::string& name) {
     const auto above = reading.rows | std::views::take(i);
     const bool after_blank = i > 0 && above.back().number + 1 < row.number;
     const auto is_title = [&](const HeadRow& title) {
-      return title.width < row.width ||
+      return title.width < row.width || IsSparse(title) ||
              (after_blank && i <= 5 && reading.rows[0].width == 1 &&
               (row.width > 1 || reading.rows[0].cells[0].contains(' ')));
     };
@@ -129,12 +137,24 @@ absl::Status NoSuchColumn(const std::string& name, const Reading& reading,
     names.push_back(QuoteKey(cell));
   }
   const std::string listed = absl::StrJoin(names, ", ");
-  return BadInput(
-      "%s has no column '%s'; the columns are %s%s", name, column, listed,
-      IsNumber(column) ? ". To choose a column by its number, add --no-header"
-      : listed.contains("\\x00") ? ". If it is UTF-16, save it as UTF-8"
-      : names.size() == 1        ? ". If that is several, give --separator"
-                                 : "");
+  const auto naming = std::ranges::find_if(
+      reading.rows,
+      [&](const HeadRow& row) { return !ColumnsNamed(row, column).empty(); });
+  std::string advice;
+  if (IsNumber(column)) {
+    advice = ". To choose a column by its number, add --no-header";
+  } else if (naming != reading.rows.end()) {
+    advice = absl::StrFormat(
+        ". If row %d is the header, remove the rows above it or skip them with "
+        "--comment",
+        naming->number);
+  } else if (listed.contains("\\x00")) {
+    advice = ". If it is UTF-16, save it as UTF-8";
+  } else if (names.size() == 1) {
+    advice = ". If that is several, give --separator";
+  }
+  return BadInput("%s has no column '%s'; the columns are %s%s", name, column,
+                  listed, advice);
 }
 
 absl::StatusOr<TableShape> ShapeByName(const std::string& name,
