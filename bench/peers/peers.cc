@@ -26,9 +26,9 @@ constexpr Module kModules[] = {
     {"typed", "Our typed filter", "BLOOMLAB_PEERS=ON"},
 };
 
-// The build leaves a note beside each module: the library's version, and on the
-// next line the CPU features that the code may use. Loading it to ask would
-// already run some of that code.
+// The build leaves a text file beside each module: the library's version, and
+// on the next line the CPU features that the code may use. Loading it to ask
+// would already run some of that code.
 absl::StatusOr<void*> Load(const Module& module, std::string& version) {
   std::error_code error;
   const std::string stem =
@@ -47,29 +47,25 @@ absl::StatusOr<void*> Load(const Module& module, std::string& version) {
     }
   }
   void* library = dlopen((stem + ".so").c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* function = library ? dlsym(library, "BloomlabAddEntrants") : nullptr;
+  void* function = library ? dlsym(library, "BloomlabAddPeers") : nullptr;
   if (function == nullptr) return BadInput("%s", dlerror());
   return function;
 }
 
 }  // namespace
 
-Peers::Peers() {
+Peers LoadPeers() {
+  Peers peers;
   for (const Module& module : kModules) {
-    std::string& version = versions_[module.name];
-    if (const absl::StatusOr<void*> loaded = Load(module, version);
-        loaded.ok()) {
-      modules_.push_back(
-          reinterpret_cast<decltype(&BloomlabAddEntrants)>(*loaded));
+    std::string& version = peers.versions[module.name];
+    if (const auto loaded = Load(module, version); loaded.ok()) {
+      peers.modules.push_back(
+          reinterpret_cast<decltype(&BloomlabAddPeers)>(*loaded));
     } else {
       version = "absent: " + std::string(loaded.status().message());
     }
   }
-}
-
-void Peers::AddEntrants(std::string_view case_name, bool string_keys,
-                        std::vector<Entrant>& entrants) const {
-  for (const auto add : modules_) add(case_name, string_keys, entrants);
+  return peers;
 }
 
 }  // namespace bloomlab

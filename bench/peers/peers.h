@@ -9,38 +9,23 @@
 #include <string_view>
 #include <vector>
 
-#include "bloomlab/bench/timing/contender.h"
+#include "bloomlab/bench/timing/adapter_type.h"
 
 namespace bloomlab {
 
-// The `target` of what is compiled with -march=native.
-inline constexpr char kNativeTarget[] = "native";
-
-struct Entrant {
-  ContenderFactory make;
-  std::vector<Api> apis;
-};
-
-// What a module exports. It adds each of its filters that could win the case.
-extern "C" [[gnu::visibility("default")]] void BloomlabAddEntrants(
+// What a module exports. It adds each of its filters that could win the case,
+// as a spec of an AdapterType and without a size.
+extern "C" [[gnu::visibility("default")]] void BloomlabAddPeers(
     std::string_view case_name, bool string_keys,
-    std::vector<Entrant>& entrants);
+    std::vector<FilterSpec>& specs);
 
-class Peers {
- public:
-  Peers();  // Loads the modules, which stay for the life of the process.
-
-  void AddEntrants(std::string_view case_name, bool string_keys,
-                   std::vector<Entrant>& entrants) const;
-
+struct Peers {
+  std::vector<decltype(&BloomlabAddPeers)> modules;
   // For each module its version, or "absent: " and why.
-  const std::map<std::string, std::string>& versions() const {
-    return versions_;
-  }
-
- private:
-  std::vector<decltype(&BloomlabAddEntrants)> modules_;
-  std::map<std::string, std::string> versions_;
+  std::map<std::string, std::string> versions;
 };
+
+// The modules stay loaded for the life of the process.
+Peers LoadPeers();
 
 }  // namespace bloomlab

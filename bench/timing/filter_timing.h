@@ -1,13 +1,10 @@
 // Times filters. Every time comes with the F of the filter that was timed, and
 // the answers of every repetition are checked.
 //
-//   const Entry entry = {
-//       .make = FilterContender::Factory({.k = 8, .layout = "split256"}),
-//       .num_bits = 12'000'000,
-//       .keys = *FindKeyGenerator("random"),
-//       .num_keys = 1'000'000,
-//       .tasks = {{.op = Op::kInsert}, {.op = Op::kLookup, .hit_rate = 0.5}}};
-//   absl::StatusOr<std::vector<Timing>> rows = TimeEntries({entry}, {}, timer);
+//   const Subject subject = {spec, *FindKeyGenerator("random"), num_keys};
+//   std::vector<Timing> rows = {{subject, {Op::kInsert}},
+//                               {subject, {Op::kLookup, Api::kSingle}}};
+//   BLOOMLAB_RETURN_IF_ERROR(TimeRows(rows, {}, timer));
 
 #pragma once
 
@@ -16,21 +13,23 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <ranges>
+#include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
+#include "bloomlab/bench/fpr/trial.h"
 #include "bloomlab/bench/keys/key_source.h"
-#include "bloomlab/bench/timing/contender.h"
-#include "bloomlab/bench/timing/fpr_check.h"
 #include "bloomlab/bench/timing/timing.h"
+#include "bloomlab/filters/filter_type.h"
 
 namespace bloomlab {
 
 enum class Op : uint8_t {
-  kInsert,
+  kInsert,  // For a static type, its build.
   kLookup,
-  kHash,  // A FilterContender's hash alone: one value a key.
+  kHash,  // The hash alone: one value per key.
 };
 
 const char* NameOf(Op op);
@@ -40,68 +39,91 @@ struct Task {
   Op op;
   Api api = Api::kBatch;
   double hit_rate = 0;  // Of lookups.
-  int threads = 1;      // Only a FilterContender inserts on several.
-  // Keys a call. 0 stands for all N in an insert, as filters are built; for
+  int threads = 1;
+  // Keys per call. 0 stands for all N in an insert, as filters are built; for
   // thousands in a lookup; and for 1,024 in hashing.
   size_t batch_keys = 0;
 
   friend auto operator<=>(const Task&, const Task&) = default;
 };
 
-// What gave a filter its size, so that a plot can join sizes into one curve.
-struct SizedBy {
-  std::optional<double> bits_per_key = {};
-  std::optional<double> fpr = {};
-};
-
-// One filter, and what to time on it.
-struct Entry {
-  std::string case_name = {};
-  ContenderFactory make;
-  uint64_t num_bits;
+// A filter to time, and its keys.
+struct Subject {
+  FilterSpec spec;
   const KeySource* keys;  // Has more than num_keys.
   uint64_t num_keys;
-  std::vector<Task> tasks;
-  SizedBy sized_by = {};
-  uint64_t workload_bits = num_bits;  // The size that sets how many queries.
+  const Target* target = &Targets().front();
+  std::string case_name = {};
+  size_t id = 0;  // For the caller.
+  // How many of the keys stay in memory as members. The others only fill the
+  // filter, and come from the end of the source.
+  uint64_t num_members = num_keys;
+  uint64_t workload_bits = spec.num_bits;  // Sets the number of queries.
+
+  // The SIMD target, or how an adapter was compiled.
+  std::string_view target_name() const;
+
+  friend bool operator==(const Subject&, const Subject&) = default;
 };
 
-// Inserting more keys than this takes so long that three repetitions must do.
-inline constexpr uint64_t kLongInsertKeys = 1 << 25;
+struct CheckedFpr {
+  uint64_t queries = 0;
+  uint64_t false_positives = 0;
+  double model = 0;
+  bool near_model = true;  // If not, the hash is weak on these keys.
 
-// A row of timings.csv.
+  double fpr() const {
+    return static_cast<double>(false_positives) / static_cast<double>(queries);
+  }
+};
+
+// A row of timings.csv. TimeRows fills in what follows the task.
 struct Timing {
-  std::string case_name;
-  Identity filter;
+  Subject subject;
   Task task;
-  std::string keys;
-  double mean_key_bytes;
-  uint64_t num_keys;
-  Speed speed;
-  MeasuredFpr fpr;
+  Speed speed = {};
+  CheckedFpr fpr = {};
+  double mean_key_bytes = 0;
   // How busy the caches were meanwhile: the time of a random read from an array
   // of about the filter's size.
   double read_ns = 0;
-  SizedBy sized_by = {};
-  size_t entry = 0;  // Its index in TimeEntries.
+  int round = 0;  // See ScreenThenTime.
+};
+
+// Successive rows with one subject share its filter.
+inline constexpr auto kBySubject = std::views::chunk_by(
+    [](const Timing& a, const Timing& b) { return a.subject == b.subject; });
+
+// Inserting more keys than this takes so long that it gets three repetitions.
+inline constexpr uint64_t kLongInsertKeys = 1 << 25;
+
+// The two limits are for short keys, and shrink for longer ones.
+struct FprEffort {
+  double false_positives = 2500;  // Expected by the model, over all queries.
+  uint64_t max_queries = 1 << 23;
+  // Small filters differ widely in F, so more are built until they have held
+  // this many keys together.
+  uint64_t members = 1 << 18;
 };
 
 struct TimingOptions {
   TimingEffort effort = {};
   FprEffort fpr_effort = {};
-  uint64_t seed = 0;  // Of the keys.
-  // Hears of all rows so far, each time that some are finished.
-  std::function<absl::Status(const std::vector<Timing>&)> on_rows = {};
+  uint64_t seed = 0;                         // Of the keys.
+  std::optional<uint64_t> filter_seed = {};  // By default DefaultSeed().
+  // Cuts short the warm-up of a hash so slow that cache misses would not show.
+  double max_warm_up_seconds = 0.015;
+  // Bloom filters look strings up in a std::vector<std::string>.
+  bool owned_strings = false;
+  // Called with all finished rows, whenever there are more.
+  std::function<absl::Status(std::span<const Timing>)> on_rows = {};
 };
 
-// Why an entry cannot be timed here, if it cannot: too few keys or too little
-// memory.
-absl::Status CheckEntry(const Entry& entry);
+// Fails if a subject has too few keys, or does not fit in memory.
+absl::Status CheckRows(std::span<const Timing> rows);
 
-// A row for each task, in order. As many successive entries as fit in memory
-// together are timed together, interleaved.
-absl::StatusOr<std::vector<Timing>> TimeEntries(
-    const std::vector<Entry>& entries, const TimingOptions& options,
-    Timer& timer);
+// As many successive subjects as fit in memory together are timed interleaved.
+absl::Status TimeRows(std::span<Timing> rows, const TimingOptions& options,
+                      Timer& timer);
 
 }  // namespace bloomlab

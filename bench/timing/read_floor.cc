@@ -30,17 +30,11 @@ Lap ReadWords(const uint64_t* words, size_t count, IndexOf index_of) {
 
 class RandomWords {
  public:
-  static absl::StatusOr<std::shared_ptr<RandomWords>> Create(
-      uint64_t num_bits) {
-    BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits, BitArray::Create(num_bits));
-    return std::make_shared<RandomWords>(std::move(bits), num_bits);
-  }
-
   RandomWords(BitArray bits, uint64_t num_bits)
       : bits_(std::move(bits)),
         workload_(KeyGenerators().front(), 0, 1, num_bits),
         keys_(workload_.queries(0).keys.integers()) {
-    std::fill(bits_.words().begin(), bits_.words().end(), 1);
+    std::ranges::fill(bits_.words(), 1);
     for (const uint64_t key : keys_) indices_.push_back(IndexOf(key));
     indices_.resize(keys_.size() + kStreamAhead);
   }
@@ -93,22 +87,22 @@ TimedCase CaseOf(const char* name, const std::function<Lap()>& lap,
 
 absl::StatusOr<TimedCase> RandomReads(uint64_t num_bits,
                                       const TimingEffort& effort) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto words, RandomWords::Create(num_bits));
+  BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits, BitArray::Create(num_bits));
+  const auto words = std::make_shared<RandomWords>(std::move(bits), num_bits);
   return CaseOf(
       "keys", [words] { return words->ReadByKeys(); }, num_bits, effort);
 }
 
 absl::StatusOr<double> TimeReadFloor(uint64_t num_bits,
                                      const TimingEffort& effort, Timer& timer) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto words, RandomWords::Create(num_bits));
+  BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits, BitArray::Create(num_bits));
+  const RandomWords words(std::move(bits), num_bits);
+  const auto plain = [&] { return words.ReadByIndices(); };
+  const auto prefetched = [&] { return words.PrefetchByIndices(); };
   BLOOMLAB_ASSIGN_OR_RETURN(
       const std::vector<Speed> speeds,
-      timer.Run({CaseOf(
-                     "indices", [&] { return words->ReadByIndices(); },
-                     num_bits, effort),
-                 CaseOf(
-                     "prefetched", [&] { return words->PrefetchByIndices(); },
-                     num_bits, effort)}));
+      timer.Run({CaseOf("indices", plain, num_bits, effort),
+                 CaseOf("prefetched", prefetched, num_bits, effort)}));
   return std::min(speeds[0].ns_per_key, speeds[1].ns_per_key);
 }
 

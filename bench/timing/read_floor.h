@@ -1,4 +1,4 @@
-// One random read a key: the least that any filter's lookup can cost on this
+// One random read per key: the least that any filter's lookup can cost on this
 // hardware, and a measure of how busy its caches and memory are.
 
 #pragma once
@@ -15,8 +15,8 @@ namespace bloomlab {
 absl::StatusOr<TimedCase> RandomReads(uint64_t num_bits,
                                       const TimingEffort& effort);
 
-// Nanoseconds a key for such reads at their fastest: with the indices computed
-// beforehand, and prefetched if that helps.
+// Nanoseconds per key for such reads at their fastest: with the indices
+// computed beforehand, and prefetched if that helps.
 absl::StatusOr<double> TimeReadFloor(uint64_t num_bits,
                                      const TimingEffort& effort, Timer& timer);
 

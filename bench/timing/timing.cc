@@ -49,7 +49,7 @@ void Interleave() {
 }
 
 double Quantile(std::vector<double> samples, double share) {
-  std::sort(samples.begin(), samples.end());
+  std::ranges::sort(samples);
   const double place = share * static_cast<double>(samples.size() - 1);
   return std::lerp(samples[static_cast<size_t>(place)],
                    samples[static_cast<size_t>(std::ceil(place))],
@@ -57,7 +57,7 @@ double Quantile(std::vector<double> samples, double share) {
 }
 
 // A kernel's speed can depend by a quarter on the address of its stack, which
-// each process draws anew. So each repetition has it elsewhere in 1 MiB.
+// differs between processes. So each repetition shifts the stack, within 1 MiB.
 [[gnu::noinline]] absl::Status Repeat(const TimedCase& timed, size_t number,
                                       benchmark::State& state) {
   void* shift = alloca(16 * (1 + number * 40503 % 65536));

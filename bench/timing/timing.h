@@ -72,18 +72,19 @@ struct Speed {
   double ns_high;
   double ns_min;  // and the fastest.
   int repetitions;
-  // How slow the machine was meanwhile: nanoseconds a byte of zlib's Adler-32.
+  // How slow the machine was meanwhile: nanoseconds per byte of zlib's
+  // Adler-32.
   double yardstick = 0;
 };
 
 // Google Benchmark's state is global: one Run at a time in a process.
 class Timer {
  public:
-  // `on_progress` hears of each repetition, as a share of its case.
+  // `on_progress` gets each finished repetition, as a share of its case.
   explicit Timer(std::function<void(double cases)> on_progress = [](double) {})
       : on_progress_(std::move(on_progress)) {}
 
-  // One speed a case; or, if any check fails, its error and no speed at all.
+  // One speed per case; or, if any check fails, its error and no speed at all.
   absl::StatusOr<std::vector<Speed>> Run(const std::vector<TimedCase>& cases);
 
   // Google Benchmark's JSON report of every Run so far.

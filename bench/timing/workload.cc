@@ -9,19 +9,8 @@
 namespace bloomlab {
 namespace {
 
-double MeanKeyBytes(const KeySource& source) {
-  if (!source.has_strings()) return sizeof(uint64_t);
-  KeyBuffer buffer;
-  const KeyBatch sample =
-      source.Get(0, 0, std::min<uint64_t>(source.capacity(), 4096), buffer);
-  double bytes = 0;
-  for (std::string_view key : sample.strings()) {
-    bytes += static_cast<double>(key.size());
-  }
-  return bytes / static_cast<double>(sample.size());
-}
-
-// 2^18 keys, but fewer long ones, which would time the memory they come from.
+// 2^18 keys, but fewer if they are long, or reading them would be what is
+// timed.
 size_t NumUnlearnableKeys(double key_bytes) {
   const auto fitting = static_cast<size_t>(0x1p23 / (key_bytes + 1));
   return std::clamp<size_t>(std::bit_floor(fitting), 1 << 10, 1 << 18);
@@ -34,30 +23,31 @@ size_t NumQueries(double key_bytes, uint64_t filter_bits) {
                             32 * least);
 }
 
-// Copies key `pick(i)` of a batch to place i, for every i below `count`.
-template <class Pick>
-KeyBatch Gather(bool strings, size_t count, KeyBuffer& out, Pick pick) {
-  if (!strings) {
-    out.integers.resize(count);
-    for (size_t i = 0; i < count; ++i) out.integers[i] = pick(i).integers()[0];
-    return out.integers;
-  }
+// Moves the strings' bytes into their buffer, one after the other.
+void Pack(KeyBuffer& keys) {
   size_t num_bytes = 0;
-  out.strings.resize(count);
-  for (size_t i = 0; i < count; ++i) {
-    out.strings[i] = pick(i).strings()[0];
-    num_bytes += out.strings[i].size();
-  }
-  out.bytes.resize(num_bytes);
-  char* next = out.bytes.data();
-  for (std::string_view& key : out.strings) {
+  for (const std::string_view key : keys.strings) num_bytes += key.size();
+  keys.bytes.resize(num_bytes);
+  char* next = keys.bytes.data();
+  for (std::string_view& key : keys.strings) {
     key = {next, key.copy(next, key.size())};
     next += key.size();
   }
-  return out.strings;
 }
 
 }  // namespace
+
+double MeanKeyBytes(const KeySource& source) {
+  if (!source.has_strings()) return sizeof(uint64_t);
+  KeyBuffer buffer;
+  const KeyBatch sample =
+      source.Get(0, 0, std::min<uint64_t>(source.capacity(), 4096), buffer);
+  double bytes = 0;
+  for (std::string_view key : sample.strings()) {
+    bytes += static_cast<double>(key.size());
+  }
+  return bytes / static_cast<double>(sample.size());
+}
 
 Workload::Workload(const KeySource& source, uint64_t seed, uint64_t num_members,
                    uint64_t filter_bits)
@@ -91,18 +81,31 @@ const Queries& Workload::queries(double hit_rate) {
       seed_, num_members_,
       std::min<uint64_t>(num_queries_, source_.capacity() - num_members_),
       buffer);
-  queries.is_member.resize(num_queries_);
-  const auto pick = [&](size_t i) {
+  KeyBuffer& out = queries.storage;
+  const bool strings = source_.has_strings();
+  strings ? out.strings.reserve(num_queries_)
+          : out.integers.reserve(num_queries_);
+  for (size_t i = 0; i < num_queries_; ++i) {
     const uint64_t coin = DeriveSeed(seed_, 2 * i) >> 11;
-    queries.is_member[i] = static_cast<double>(coin) < hit_rate * 0x1p53;
-    return queries.is_member[i]
-               ? insertions_.Slice(DeriveSeed(seed_, 2 * i + 1) % num_members_,
-                                   1)
-               : absent.Slice(i % absent.size(), 1);
-  };
-  queries.keys =
-      Gather(source_.has_strings(), num_queries_, queries.storage, pick);
+    const bool hit = static_cast<double>(coin) < hit_rate * 0x1p53;
+    const KeyBatch from = hit ? members() : absent;
+    const size_t index = (hit ? DeriveSeed(seed_, 2 * i + 1) : i) % from.size();
+    queries.is_member.push_back(hit);
+    strings ? out.strings.push_back(from.strings()[index])
+            : out.integers.push_back(from.integers()[index]);
+  }
+  Pack(out);
+  queries.keys = strings ? KeyBatch(out.strings) : KeyBatch(out.integers);
   return queries;
+}
+
+const std::vector<std::string>& Workload::owned_queries(double hit_rate) {
+  const KeyBatch keys = queries(hit_rate).keys;
+  std::vector<std::string>& owned = queries_[hit_rate].owned;
+  if (keys.has_strings() && owned.empty()) {
+    for (const std::string_view key : keys.strings()) owned.emplace_back(key);
+  }
+  return owned;
 }
 
 }  // namespace bloomlab

@@ -1,11 +1,12 @@
 // The keys on which filters of one size are timed, made before any clock
-// starts and the same for every contender.
+// starts and the same for every filter.
 
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <string>
 #include <vector>
 
 #include "bloomlab/bench/keys/key_source.h"
@@ -17,6 +18,7 @@ struct Queries {
   KeyBatch keys;
   std::vector<bool> is_member;
   KeyBuffer storage;
+  std::vector<std::string> owned;  // The same keys, once asked for.
 };
 
 // The lookups that bring a filter back into the caches, or as much of it as
@@ -26,6 +28,8 @@ constexpr uint64_t NumWarmUpKeys(uint64_t filter_bits) {
   return num_lines <= (1 << 20) ? 24 * num_lines : 1 << 21;
 }
 
+double MeanKeyBytes(const KeySource& source);
+
 class Workload {
  public:
   // Requires num_members < source.capacity(). The source must outlive this.
@@ -34,12 +38,10 @@ class Workload {
   Workload(const Workload&) = delete;
   Workload& operator=(const Workload&) = delete;
 
-  // About what one with `num_hit_rates` kinds of queries takes.
+  // The approximate memory of a workload with queries for that many hit rates.
   static double Bytes(const KeySource& source, uint64_t num_members,
                       uint64_t filter_bits, size_t num_hit_rates);
 
-  const KeySource& source() const { return source_; }
-  uint64_t seed() const { return seed_; }
   double mean_key_bytes() const { return mean_key_bytes_; }
 
   KeyBatch members() const { return insertions_.Slice(0, num_members_); }
@@ -51,6 +53,8 @@ class Workload {
   // So many that the predictor cannot learn them, nor a cache hold the lines
   // that they touch in a filter larger than itself. Made on first use.
   const Queries& queries(double hit_rate);
+  // The same strings as a program would hold them; none for integers.
+  const std::vector<std::string>& owned_queries(double hit_rate);
 
  private:
   const KeySource& source_;

@@ -1,5 +1,4 @@
-#include "bloomlab/experiments/compare/compare.h"
-
+#include <algorithm>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -7,40 +6,19 @@
 #include <vector>
 
 #include "bloomlab/bench/machine.h"
-#include "bloomlab/bench/parallel.h"
 #include "bloomlab/experiments/cli/command.h"
-#include "bloomlab/experiments/compare/advice.h"
-#include "bloomlab/experiments/compare/tables.h"
+#include "bloomlab/experiments/cli/run_options.h"
+#include "bloomlab/experiments/compare/output.h"
 #include "bloomlab/experiments/run/grid.h"
 #include "bloomlab/experiments/run/key_input.h"
 
 namespace bloomlab {
 namespace {
 
-// Unless the user narrows it, every axis is "all".
-absl::Status ParseAxes(Settings axes, Question& question) {
-  for (const char* axis : {"layout", "hash", "scheme"}) {
-    if (!axes.Has(axis)) axes.values[axis] = {"all"};
-  }
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto types, LayoutAxis(axes));
-  for (const FilterType* type : types) {
-    if (type->AsBloom()) question.layouts.push_back(type->AsBloom());
-  }
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto strategies, StrategyAxes(axes));
-  for (const absl::StatusOr<Strategy>& strategy : strategies) {
-    if (strategy.ok()) question.strategies.push_back(*strategy);
-  }
-  return question.strategies.empty() ? strategies.front().status()
-                                     : absl::OkStatus();
-}
-
 // All but the keys, which may take long to read. num_keys is 0 if not given.
 absl::StatusOr<Question> ParseQuestion(const Arguments& arguments) {
   Question question;
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto n, arguments.Get("n", ParseCount));
-  if (n && (*n == 0 || *n > kMaxKeys)) {
-    return BadInput("--n must be from 1 to 2^40");
-  }
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto n, arguments.GetCount("n", 1, kMaxKeys));
   question.num_keys = n.value_or(0);
   BLOOMLAB_ASSIGN_OR_RETURN(question.fpr,
                             arguments.Get("fpr", ParseProbability));
@@ -54,12 +32,15 @@ absl::StatusOr<Question> ParseQuestion(const Arguments& arguments) {
                             arguments.Get("memory", ParseBytes));
   BLOOMLAB_ASSIGN_OR_RETURN(const auto seed, arguments.Get("seed", ParseCount));
   question.seed = seed.value_or(0);
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto threads,
-                            arguments.GetInt("threads", 1, kMaxThreads));
-  question.num_threads = threads.value_or(NumCores());
-  BLOOMLAB_ASSIGN_OR_RETURN(question.target,
-                            FindTarget(arguments.Text("target")));
-  BLOOMLAB_RETURN_IF_ERROR(ParseAxes(arguments, question));
+  BLOOMLAB_ASSIGN_OR_RETURN(const RunOptions run, RunOptions::From(arguments));
+  question.num_threads = run.max_threads;
+  question.target = run.target;
+  BLOOMLAB_ASSIGN_OR_RETURN(question.types, LayoutAxis(arguments, "all"));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto all, StrategyAxes(arguments, "all"));
+  for (const absl::StatusOr<Strategy>& strategy : all) {
+    if (strategy.ok()) question.strategies.push_back(*strategy);
+  }
+  if (question.strategies.empty()) return all.front().status();
   return question;
 }
 
@@ -71,7 +52,8 @@ absl::Status SetKeys(const OpenedKeys& keys, Question& question) {
   }
   if (keys.file && keys.file->num_distinct > question.num_keys) {
     std::cerr << "The file has more keys than --n: the recommended filter is "
-                 "too small for all of them.\n";
+                 "too small for all of them, so its command has KEYS in place "
+                 "of the file.\n";
   }
   return CheckMeasurable(question);
 }
@@ -96,36 +78,39 @@ absl::StatusOr<RunFolder> OpenFolder(const Arguments& arguments,
 }
 
 std::vector<std::string> KeyArguments(const Arguments& arguments,
+                                      const Question& question,
                                       const OpenedKeys& keys) {
-  std::string path = keys.file ? arguments.Text("keys") : "KEYS";
+  const bool fits = keys.file && keys.file->num_distinct <= question.num_keys;
+  std::string path = fits ? arguments.Text("keys") : "KEYS";
   if (path != "-" && path.starts_with('-')) path.insert(0, "./");
-  std::vector<std::string> words = {path};
-  if (!keys.file && !keys.source->has_strings()) {
-    words.insert(words.end(), {"--key-type", "u64"});
-  }
-  for (const std::string flag : {"key-type", "column", "plugin"}) {
-    if (!keys.file && flag != "plugin") continue;
-    for (const std::string& value : arguments.Texts(flag)) {
-      words.insert(words.end(), {"--" + flag, value});
-    }
+  KeyOptions options = KeyOptions::From(arguments);
+  if (!keys.file && !keys.source->has_strings()) options.type = "u64";
+  std::vector<std::string> words = options.ToFlags();
+  words.insert(words.begin(), path);
+  for (const std::string& plugin : arguments.Texts("plugin")) {
+    words.insert(words.end(), {"--plugin", plugin});
   }
   return words;
 }
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   BLOOMLAB_ASSIGN_OR_RETURN(Question question, ParseQuestion(arguments));
+  // A rare F needs its many keys even if they are long.
+  const uint64_t max_bytes =
+      std::max<uint64_t>(256'000'000, 4096 * KeysNeeded(question));
   BLOOMLAB_ASSIGN_OR_RETURN(
       const OpenedKeys keys,
-      OpenKeys(arguments.Text("keys"), KeyOptions::From(arguments)));
+      OpenKeys(arguments.Text("keys"), KeyOptions::From(arguments),
+               kDefaultSampleKeys, max_bytes));
   BLOOMLAB_RETURN_IF_ERROR(SetKeys(keys, question));
-  BLOOMLAB_ASSIGN_OR_RETURN(auto candidates, PlanCandidates(question));
+  BLOOMLAB_ASSIGN_OR_RETURN(auto candidates, SizeCandidates(question));
   BLOOMLAB_ASSIGN_OR_RETURN(RunFolder folder,
                             OpenFolder(arguments, question, keys));
 
   BLOOMLAB_ASSIGN_OR_RETURN(const Comparison comparison,
                             Compare(question, std::move(candidates)));
   const std::string advice =
-      Advice(question, comparison, KeyArguments(arguments, keys));
+      Advice(question, comparison, KeyArguments(arguments, question, keys));
   BLOOMLAB_RETURN_IF_ERROR(WriteCompareTables(folder, question, comparison));
   BLOOMLAB_RETURN_IF_ERROR(folder.Write("recommendation.txt", advice));
   BLOOMLAB_RETURN_IF_ERROR(folder.Finish());
@@ -152,9 +137,8 @@ Command CompareCommand() {
       {"--scheme", "NAMES", "Schemes (default: all)", kList},
       {"--hash-bits", "B", "Keep only the low B bits of each hash", kList},
       {"--seed", "S", "Seed of the measurements (default: 0)"},
-      {"--threads", "T", "Threads that measure F (default: all cores)"},
-      {"--target", "NAME", "SIMD target (default: the best)"},
       {"--out", "DIR", "The run folder", Option::kValue, /*required=*/true}};
+  for (const Option& option : RunOptions::Flags()) options.push_back(option);
   for (const Option& option : KeyFlags()) options.push_back(option);
   return {.name = "compare",
           .summary = "Choose the hash and layout for your keys",

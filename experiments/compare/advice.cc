@@ -1,8 +1,7 @@
-#include "bloomlab/experiments/compare/advice.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
+#include <string_view>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -10,17 +9,13 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "bloomlab/experiments/compare/output.h"
 #include "bloomlab/experiments/run/plugins.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/experiments/text/table.h"
 
 namespace bloomlab {
 namespace {
-
-std::string MemoryOf(const Candidate& candidate) {
-  return FormatBytes(static_cast<double>(candidate.plan->geometry.num_bits()) /
-                     8);
-}
 
 std::string Nanoseconds(double ns) { return absl::StrFormat("%.2f", ns); }
 
@@ -31,7 +26,8 @@ std::string Heading(const Question& question) {
     text += ", within " + FormatBytes(static_cast<double>(*question.max_bytes));
   }
   if (question.miss_seconds) {
-    text += ", " + FormatSeconds(*question.miss_seconds) + " a false positive";
+    text +=
+        ", " + FormatSeconds(*question.miss_seconds) + " per false positive";
   }
   return absl::StrCat(text, "; keys from ", Printable(question.keys->name()),
                       "\n");
@@ -56,13 +52,15 @@ std::string Ranking(const Question& question, const Comparison& comparison) {
     if (candidate.rank == 0 || !shown.insert(candidate.name()).second) continue;
     const double lookup_ns = candidate.lookup->ns_per_key;
     std::vector<std::string> row = {
-        absl::StrCat(candidate.rank, comparison.IsTied(candidate) ? "=" : ""),
-        candidate.layout->name,
-        HashName(candidate.strategy),
-        SchemeName(candidate.strategy.scheme),
-        std::to_string(candidate.plan->geometry.k),
-        MemoryOf(candidate),
-        FormatFpr(candidate.plan->fpr),
+        absl::StrCat(
+            candidate.rank, comparison.IsTied(candidate) ? "=" : "",
+            candidate.round < comparison.candidates[0].round ? "h" : ""),
+        candidate.spec().type->name,
+        candidate.hash_name(),
+        SchemeName(candidate.spec().strategy.scheme),
+        std::to_string(candidate.spec().parameter),
+        SizeOf(candidate.spec().num_bits),
+        FormatFpr(candidate.sizing.fpr),
         RatioToTheory(candidate.evidence.back()),
         Nanoseconds(lookup_ns),
         Nanoseconds(candidate.insert->ns_per_key)};
@@ -72,9 +70,12 @@ std::string Ranking(const Question& question, const Comparison& comparison) {
     table.AddRow(std::move(row));
   }
   const Speed& best = *comparison.candidates.front().lookup;
+  const bool heats = comparison.candidates.front().round > 0;
   const bool noisy = best.ns_high > 1.3 * best.ns_low;
   return "\n" + table.ToText() +
          "'=' marks a tie, in which the smaller filter comes first.\n" +
+         (heats ? "'h' lost an earlier heat, whose times are not comparable.\n"
+                : "") +
          (noisy ? "The times varied by more than 30%; for a surer order, run "
                   "this on an idle machine.\n"
                 : "");
@@ -119,30 +120,35 @@ std::string Grounds(const Question& question, const Comparison& comparison,
   std::string text = absl::StrFormat(
       "  Measured: F is %s times the theory, on %s fresh seeds with %s of your "
       "keys in the filter and %s queries.\n"
+      "  Measured: with the seed above, F is %s times the theory%s.\n"
       "  Measured: %s passes the quality tests %s.\n"
       "  Measured: batch lookups of absent keys on one core (%s), ",
       RatioToTheory(evidence), FormatCount(counts.trials()),
       FormatCount(evidence.cell.num_keys), FormatCount(counts.total_queries()),
-      HashName(winner.strategy), HardShapes(comparison, winner.strategy),
+      RatioToTheory(winner.seed_evidence.back()),
+      winner.seed_evidence.size() > 1
+          ? "; the default seed misses F on your keys"
+          : "",
+      winner.hash_name(), HardShapes(comparison, winner.spec().strategy),
       question.target->name);
   text += comparison.most_timed_keys >= question.num_keys
               ? "at the real size and fill.\n"
               : "in filters cut to " + FormatCount(comparison.most_timed_keys) +
                     " keys to fit this machine.\n";
-  if (winner.plan->num_keys > question.num_keys) {
+  if (winner.sizing.num_keys > question.num_keys) {
     absl::StrAppendFormat(
         &text, "  The filter has room to spare: this F holds up to N = %s.\n",
-        FormatCount(winner.plan->num_keys));
+        FormatCount(winner.sizing.num_keys));
   }
   if (evidence.cell.num_keys < question.num_keys) {
     absl::StrAppendFormat(&text,
                           "  Extrapolated: F at N = %s, by the exact model "
                           "with the floor of a %d-bit hash.\n",
                           FormatCount(question.num_keys),
-                          winner.strategy.hash_bits);
+                          winner.spec().strategy.hash_bits);
   }
   const double lowest = LowestMeasurableFpr(question.keys->capacity());
-  if (question.miss_seconds && winner.plan->fpr < 1.1 * lowest) {
+  if (question.miss_seconds && winner.sizing.fpr < 1.1 * lowest) {
     absl::StrAppendFormat(&text,
                           "  A lower F may cost less, but %s is the least that "
                           "these keys can confirm.\n",
@@ -151,50 +157,63 @@ std::string Grounds(const Question& question, const Comparison& comparison,
   return text;
 }
 
-std::string CppLines(const FilterOptions& options) {
+// A type that is no Bloom filter is built from its keys, through FilterType.
+std::string CppLines(const Sizing& sizing, uint64_t seed) {
+  const auto& [type, num_bits, parameter, strategy] = sizing.spec;
+  std::string options = absl::StrFormat(
+      R"(.num_bits = %d, .k = %d, .layout = "%s", .hash = "%s", .scheme = "%s", .seed = %d)",
+      num_bits, parameter, type->name, strategy.hash->name,
+      SchemeName(strategy.scheme), seed);
+  if (strategy.hash_bits < strategy.hash->bits) {
+    absl::StrAppend(&options, ", .hash_bits = ", strategy.hash_bits);
+  }
   std::string text = "  #include \"bloomlab/filters/filter.h\"\n";
-  if (PluginFingerprints().contains(options.hash)) {
+  if (PluginFingerprints().contains(strategy.hash->name)) {
     absl::StrAppendFormat(
         &text,
         "  // First bloomlab::RegisterHash(bloomlab::MakeHash(\"%s\", ...)).\n",
-        options.hash);
+        strategy.hash->name);
   }
-  absl::StrAppendFormat(
-      &text,
-      "  absl::StatusOr<bloomlab::Filter> filter = bloomlab::Filter::Create(\n"
-      "      {.num_bits = %d, .k = %d, .layout = \"%s\", .hash = \"%s\", "
-      ".scheme = \"%s\"",
-      *options.num_bits, *options.k, options.layout, options.hash,
-      options.scheme);
-  if (options.hash_bits) {
-    absl::StrAppend(&text, ", .hash_bits = ", *options.hash_bits);
+  if (type->AsBloom()) {
+    return text +
+           "  absl::StatusOr<bloomlab::Filter> filter = "
+           "bloomlab::Filter::Create(\n      {" +
+           options + "});\n";
   }
-  return text + "});\n";
+  return text +
+         absl::StrFormat(
+             "  absl::StatusOr<bloomlab::Sizing> sizing = bloomlab::Resolve(\n"
+             "      {.num_keys = %d, %s});\n"
+             "  auto filter = sizing->spec.type->Build(sizing->spec, {.seed = "
+             "%d}, keys);\n",
+             sizing.num_keys, options, seed);
 }
 
 std::string ShellWord(const std::string& word) {
   const auto is_plain = [](char c) {
-    return absl::ascii_isalnum(c) ||
-           std::string_view("-_./+:").find(c) != std::string_view::npos;
+    return absl::ascii_isalnum(c) || std::string_view("-_./+:").contains(c);
   };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) {
-    return word;
-  }
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   return "'" + absl::StrReplaceAll(word, {{"'", "'\\''"}}) + "'";
 }
 
-std::string BuildCommand(const FilterOptions& options, uint64_t num_keys,
+// None for a type that filter files do not hold.
+std::string BuildCommand(const FilterSpec& spec, uint64_t num_keys,
+                         uint64_t seed,
                          const std::vector<std::string>& key_arguments) {
+  const auto& [type, num_bits, parameter, strategy] = spec;
+  if (!type->AsBloom()) return "";
   std::string text = "  bloomlab filter build";
   for (const std::string& word : key_arguments) text += " " + ShellWord(word);
   absl::StrAppendFormat(
-      &text, " --n %d --m %d --k %d --layout %s --hash %s --scheme %s",
-      num_keys, *options.num_bits, *options.k, options.layout, options.hash,
-      options.scheme);
-  if (options.hash_bits) {
-    absl::StrAppend(&text, " --hash-bits ", *options.hash_bits);
+      &text,
+      " --n %d --m %d --k %d --layout %s --hash %s --scheme %s --seed %d",
+      num_keys, num_bits, parameter, type->name, strategy.hash->name,
+      SchemeName(strategy.scheme), seed);
+  if (strategy.hash_bits < strategy.hash->bits) {
+    absl::StrAppend(&text, " --hash-bits ", strategy.hash_bits);
   }
-  return text + " --out filter.bloom\n";
+  return text + " --out filter.bloom\n\n";
 }
 
 }  // namespace
@@ -203,18 +222,23 @@ std::string Advice(const Question& question, const Comparison& comparison,
                    const std::vector<std::string>& key_arguments) {
   const Candidate* const winner = comparison.winner();
   if (winner == nullptr) {
-    return Heading(question) + Rejections(comparison) +
-           "\nNo recommendation: every candidate was rejected.\n";
+    return Heading(question) +
+           "\nNo recommendation: every candidate was rejected.\n" +
+           Rejections(comparison);
   }
-  const FilterOptions options = winner->options();
+  const FilterSpec& spec = winner->spec();
+  const uint64_t seed = *winner->seed_evidence.back().cell.filter_seed;
   return absl::StrCat(
-      Heading(question), Ranking(question, comparison), Rejections(comparison),
+      Heading(question),
       absl::StrFormat(
-          "\nRecommended: %s with %s under %s, K = %d: %s, F = %s\n",
-          options.layout, HashName(winner->strategy), options.scheme,
-          *options.k, MemoryOf(*winner), FormatFpr(winner->plan->fpr)),
-      Grounds(question, comparison, *winner), "\n", CppLines(options), "\n",
-      BuildCommand(options, question.num_keys, key_arguments));
+          "\nRecommended: %s with %s under %s, %s = %d: %s, F = %s\n\n",
+          spec.type->name, winner->hash_name(),
+          SchemeName(spec.strategy.scheme), spec.type->parameter_name,
+          spec.parameter, SizeOf(spec.num_bits), FormatFpr(winner->sizing.fpr)),
+      CppLines(winner->sizing, seed), "\n",
+      BuildCommand(spec, question.num_keys, seed, key_arguments),
+      Grounds(question, comparison, *winner), Ranking(question, comparison),
+      Rejections(comparison));
 }
 
 }  // namespace bloomlab

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "bloomlab/bench/parallel.h"
 #include "bloomlab/experiments/text/numbers.h"
+#include "bloomlab/filters/layout.h"
 #include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
@@ -15,8 +16,8 @@ namespace {
 // verdict allows twice the tolerance. The margin costs about 2% in memory.
 constexpr double kHeadroom = 1 - 2 * kTolerance;
 
-// A verdict takes some 1,200 false positives. A cell may ask each of S keys in
-// 32 trials or, when it has few members, in S / 500 trials.
+// A sample of S keys needs S x F or S x sqrt(F) of at least this much, or it
+// would hold too few false positives to speak for the keys at large.
 constexpr double kKeysTimesFpr = 40;
 constexpr double kKeysTimesRootFpr = 800;
 
@@ -29,104 +30,90 @@ constexpr double kOtherMissSeconds[] = {0.1e-9, 2.5e-9};
 constexpr uint64_t kUnaskedFactor = 2;
 constexpr uint64_t kTriflingBits = uint64_t{4096} * 8;
 
-// The F to plan for, the F to settle for, and the memory that there is.
-struct Brief {
-  double aim;
-  double ceiling;
+struct Limits {
+  double planned_fpr;
+  double max_fpr;  // Taken if the memory does not allow the planned one.
   uint64_t max_bits;
 };
 
-std::string SizeOf(uint64_t num_bits) {
-  return FormatBytes(static_cast<double>(num_bits) / 8);
-}
-
-absl::StatusOr<Plan> Leanest(const Question& question, double fpr) {
-  absl::StatusOr<Plan> leanest;
-  for (const Layout* layout : question.layouts) {
-    const absl::StatusOr<Plan> plan =
-        MakePlan(*layout, {question.num_keys, fpr});
-    if (!leanest.ok() || (plan.ok() && plan->geometry.num_bits() <
-                                           leanest->geometry.num_bits())) {
-      leanest = plan;
+absl::StatusOr<Sizing> Leanest(const Question& question, double fpr) {
+  absl::StatusOr<Sizing> leanest;
+  for (const FilterType* type : question.types) {
+    const absl::StatusOr<Sizing> sizing = type->Size({question.num_keys, fpr});
+    if (!leanest.ok() ||
+        (sizing.ok() && sizing->spec.num_bits < leanest->spec.num_bits)) {
+      leanest = sizing;
     }
   }
   return leanest;
 }
 
-absl::StatusOr<Brief> MakeBrief(const Question& question,
-                                double miss_seconds_a_lookup) {
-  const double ceiling = question.fpr.value_or(0.5);
-  double aim = kHeadroom * ceiling;
+absl::StatusOr<Limits> LimitsOf(const Question& question,
+                                double miss_seconds_per_lookup) {
+  const double max_fpr = question.fpr.value_or(0.5);
+  double fpr = kHeadroom * max_fpr;
   if (question.miss_seconds) {
-    aim =
-        std::min(aim, std::max(miss_seconds_a_lookup / *question.miss_seconds,
+    fpr =
+        std::min(fpr, std::max(miss_seconds_per_lookup / *question.miss_seconds,
                                LowestMeasurableFpr(question.keys->capacity())));
   }
   if (question.max_bytes) {
-    return Brief{aim, ceiling, 8 * std::min(*question.max_bytes, kMaxBits / 8)};
+    return Limits{fpr, max_fpr,
+                  8 * std::min(*question.max_bytes, kMaxBits / 8)};
   }
-  BLOOMLAB_ASSIGN_OR_RETURN(const Plan leanest, Leanest(question, aim));
-  return Brief{aim, ceiling,
-               std::clamp(kUnaskedFactor * leanest.geometry.num_bits(),
-                          kTriflingBits, kMaxBits)};
+  BLOOMLAB_ASSIGN_OR_RETURN(const Sizing leanest, Leanest(question, fpr));
+  return Limits{fpr, max_fpr,
+                std::clamp(kUnaskedFactor * leanest.spec.num_bits,
+                           kTriflingBits, kMaxBits)};
 }
 
-// The least memory that meets the aim; failing that, the best F that fits.
-std::optional<Plan> Fit(const Question& question, const Brief& brief,
-                        const Layout& layout,
-                        const std::optional<Strategy>& strategy) {
-  absl::StatusOr<Plan> plan = MakePlan(
-      layout, {.num_keys = question.num_keys, .num_bits = brief.max_bits},
-      strategy);
-  if (plan.ok() && plan->fpr < brief.aim) {
-    plan = MakePlan(layout, {question.num_keys, brief.aim}, strategy);
+// The least memory that gives the planned F; failing that, the best F that
+// fits.
+std::optional<Sizing> Fit(const Question& question, const Limits& limits,
+                          const FilterType& type, const Strategy& strategy) {
+  const double fpr = limits.planned_fpr;
+  auto sizing = type.Size({question.num_keys, {}, limits.max_bits}, strategy);
+  if (sizing.ok() && sizing->fpr < fpr) {
+    sizing = type.Size({question.num_keys, fpr}, strategy);
   }
-  if (plan.ok() && plan->fpr < brief.aim / 2) {
+  if (sizing.ok() && sizing->fpr < fpr / 2) {
     // So empty a filter has an F too low to measure, and a needlessly large K.
-    plan = MakePlan(layout,
-                    {.fpr = brief.aim, .num_bits = plan->geometry.num_bits()},
-                    strategy);
+    sizing = type.Size({{}, fpr, sizing->spec.num_bits}, strategy);
   }
-  if (!plan.ok() || plan->fpr > brief.ceiling) return std::nullopt;
-  return *plan;
+  if (!sizing.ok() || sizing->fpr > limits.max_fpr) return std::nullopt;
+  return *sizing;
 }
 
-std::string Shortfall(const Question& question, const Brief& brief,
-                      const Plan& needed) {
+std::string Shortfall(const Question& question, const Limits& limits,
+                      const absl::StatusOr<Sizing>& needed) {
+  if (!needed.ok()) return std::string(needed.status().message());
   return absl::StrFormat(
-      "needs %s, and %s", SizeOf(needed.geometry.num_bits()),
+      "needs %s, and %s", SizeOf(needed->spec.num_bits),
       question.max_bytes
-          ? "--memory allows " + SizeOf(brief.max_bits)
+          ? "--memory allows " + SizeOf(limits.max_bits)
           : "without --memory the limit is twice the leanest layout");
 }
 
-Rejection LayoutTooLarge(const Question& question, const Brief& brief,
-                         const Layout& layout) {
-  const absl::StatusOr<Plan> needed =
-      MakePlan(layout, {question.num_keys, brief.ceiling});
-  return {layout.name, "does not fit",
-          needed.ok() ? Shortfall(question, brief, *needed)
-                      : std::string(needed.status().message())};
-}
-
-// The layout would fit with an ideal hash, so the strategy is to blame.
-Rejection FloorTooHigh(const Question& question, const Brief& brief,
+// The type would fit with an ideal hash, so the strategy is the cause.
+Rejection FloorTooHigh(const Question& question, const Limits& limits,
                        const Candidate& candidate) {
-  const Strategy& strategy = candidate.strategy;
+  const auto& [type, num_bits, parameter, strategy] = candidate.spec();
   const std::string& scheme = SchemeName(strategy.scheme);
-  const absl::StatusOr<Plan> best = MakePlan(
-      *candidate.layout,
-      {.num_keys = question.num_keys, .num_bits = brief.max_bits}, strategy);
+  const auto best =
+      type->Size({question.num_keys, {}, limits.max_bits}, strategy);
   const bool pairs = candidate.pairs_in_block();
+  std::string cause =
+      absl::StrCat("collisions of ", strategy.hash_bits, " bits");
+  if (pairs) cause = "too few distinct patterns";
+  if (strategy.hash->moduli && strategy.hash_bits == strategy.hash->bits) {
+    cause = "unreached bits above the prime";
+  }
   return {
       pairs ? scheme + " in a block" : HashName(strategy) + " under " + scheme,
       "floor at the full N",
-      absl::StrFormat(
-          "%s leave F at %s in %s, with N = %s in %s",
-          pairs ? "too few distinct patterns"
-                : absl::StrCat("collisions of ", strategy.hash_bits, " bits"),
-          FormatFpr(best.ok() ? best->fpr : 1), candidate.layout->name,
-          FormatCount(question.num_keys), SizeOf(brief.max_bits))};
+      absl::StrFormat("%s leave F at %s in %s, with N = %s in %s", cause,
+                      FormatFpr(best.ok() ? best->fpr : 1), type->name,
+                      FormatCount(question.num_keys), SizeOf(limits.max_bits))};
 }
 
 }  // namespace
@@ -138,6 +125,12 @@ double LowestMeasurableFpr(uint64_t sample_keys) {
       std::min(kKeysTimesFpr / keys, std::pow(kKeysTimesRootFpr / keys, 2)));
 }
 
+uint64_t KeysNeeded(const Question& question) {
+  const double fpr = std::max(question.fpr.value_or(0.1), kLowestComparedFpr);
+  return std::llround(
+      std::min(kKeysTimesFpr / fpr, kKeysTimesRootFpr / std::sqrt(fpr)));
+}
+
 absl::Status CheckMeasurable(const Question& question) {
   const double fpr = question.fpr.value_or(0.1);
   if (fpr < kLowestComparedFpr) {
@@ -146,8 +139,7 @@ absl::Status CheckMeasurable(const Question& question) {
         "at --fpr %g, then size the winner with `bloomlab plan --hash`",
         fpr, kLowestComparedFpr);
   }
-  const auto needed = static_cast<uint64_t>(std::round(
-      std::min(kKeysTimesFpr / fpr, kKeysTimesRootFpr / std::sqrt(fpr))));
+  const uint64_t needed = KeysNeeded(question);
   if (question.keys->capacity() >= needed) return absl::OkStatus();
   return BadInput(
       "%s has too few keys to measure F = %s: that takes %s distinct keys, and "
@@ -156,74 +148,80 @@ absl::Status CheckMeasurable(const Question& question) {
       FormatCount(question.keys->capacity()));
 }
 
+std::string SizeOf(uint64_t num_bits) {
+  return FormatBytes(static_cast<double>(num_bits) / 8);
+}
+
 std::string HashName(const Strategy& strategy) {
   if (strategy.hash_bits == strategy.hash->bits) return strategy.hash->name;
   return absl::StrCat(strategy.hash->name, "/", strategy.hash_bits);
 }
 
+std::string Candidate::hash_name() const { return HashName(spec().strategy); }
+
 std::string Candidate::name() const {
-  return absl::StrCat(layout->name, " ", HashName(strategy), " ",
-                      SchemeName(strategy.scheme));
+  return absl::StrCat(spec().type->name, " ", hash_name(), " ",
+                      SchemeName(spec().strategy.scheme));
 }
 
 bool Candidate::pairs_in_block() const {
-  return layout->blocked() && (strategy.scheme == Scheme::kDouble ||
-                               strategy.scheme == Scheme::kEnhanced);
+  const Layout* layout = spec().type->AsBloom();
+  const Scheme scheme = spec().strategy.scheme;
+  return layout != nullptr && layout->blocked() &&
+         (scheme == Scheme::kDouble || scheme == Scheme::kEnhanced);
 }
 
-FilterOptions Candidate::options() const {
-  const bool truncated = strategy.hash_bits < strategy.hash->bits;
-  return {.num_bits = plan->geometry.num_bits(),
-          .k = plan->geometry.k,
-          .layout = layout->name,
-          .hash = strategy.hash->name,
-          .scheme = SchemeName(strategy.scheme),
-          .hash_bits =
-              truncated ? std::optional(strategy.hash_bits) : std::nullopt};
+// The type sizes it, since bits per key may depend on N. So may the parameter,
+// unless it is a Bloom filter's K.
+Sizing Candidate::ScaledTo(uint64_t max_keys) const {
+  if (max_keys >= sizing.num_keys) return sizing;
+  const FilterType& type = *spec().type;
+  Goal goal = {max_keys, 1.001 * type.IdealFpr(spec(), sizing.num_keys)};
+  if (type.AsBloom()) goal.k = spec().parameter;
+  Sizing scaled = type.Size(goal).value_or(Sizing{spec(), max_keys, 0});
+  scaled.spec.strategy = spec().strategy;
+  return scaled;
 }
 
-Geometry Candidate::ScaledTo(uint64_t num_keys) const {
-  const int k = plan->geometry.k;
-  const uint64_t step = layout->BitsStep(k);
-  const uint64_t steps = plan->geometry.num_bits() / step;
-  const double share =
-      static_cast<double>(num_keys) / static_cast<double>(plan->num_keys);
-  const auto scaled_steps =
-      static_cast<uint64_t>(std::round(share * static_cast<double>(steps)));
-  return *layout->MakeGeometry(std::max<uint64_t>(scaled_steps, 1) * step, k);
-}
-
-absl::StatusOr<std::vector<Candidate>> PlanCandidates(
+absl::StatusOr<std::vector<Candidate>> SizeCandidates(
     const Question& question) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const Brief brief,
-                            MakeBrief(question, kLikeliestMissSeconds));
+  BLOOMLAB_ASSIGN_OR_RETURN(const Limits limits,
+                            LimitsOf(question, kLikeliestMissSeconds));
   std::vector<Candidate> candidates;
   bool any_fits = false;
-  for (const Layout* layout : question.layouts) {
+  for (const FilterType* type : question.types) {
     std::optional<Rejection> rejection;
-    if (!Fit(question, brief, *layout, std::nullopt)) {
-      rejection = LayoutTooLarge(question, brief, *layout);
+    if (!Fit(question, limits, *type, {})) {
+      rejection = {type->name, "does not fit",
+                   Shortfall(question, limits,
+                             type->Size({question.num_keys, limits.max_fpr}))};
     }
     any_fits |= !rejection;
     for (const Strategy& strategy : question.strategies) {
-      candidates.push_back({layout, strategy, std::nullopt, rejection});
+      if (!type->CheckStrategy(strategy).ok()) continue;
+      candidates.push_back({{{type, 0, 0, strategy}, 0, 0}, rejection});
     }
   }
+  if (candidates.empty()) {
+    return question.types.front()->CheckStrategy(question.strategies.front());
+  }
   if (!any_fits) {
-    BLOOMLAB_ASSIGN_OR_RETURN(const Plan leanest,
-                              Leanest(question, brief.ceiling));
+    BLOOMLAB_ASSIGN_OR_RETURN(const Sizing leanest,
+                              Leanest(question, limits.max_fpr));
     return BadInput("no layout fits N = %s at F = %s: the leanest, %s, %s",
-                    FormatCount(question.num_keys), FormatFpr(brief.ceiling),
-                    leanest.layout->name, Shortfall(question, brief, leanest));
+                    FormatCount(question.num_keys), FormatFpr(limits.max_fpr),
+                    leanest.spec.type->name,
+                    Shortfall(question, limits, leanest));
   }
   BLOOMLAB_RETURN_IF_ERROR(
       ParallelFor(candidates.size(), question.num_threads, [&](size_t i) {
-        Candidate& candidate = candidates[i];
-        if (candidate.rejection) return absl::OkStatus();
-        candidate.plan =
-            Fit(question, brief, *candidate.layout, candidate.strategy);
-        if (!candidate.plan) {
-          candidate.rejection = FloorTooHigh(question, brief, candidate);
+        Candidate& c = candidates[i];
+        if (c.rejection) return absl::OkStatus();
+        if (auto fit =
+                Fit(question, limits, *c.spec().type, c.spec().strategy)) {
+          c.sizing = *fit;
+        } else {
+          c.rejection = FloorTooHigh(question, limits, c);
         }
         return absl::OkStatus();
       }));
@@ -232,15 +230,13 @@ absl::StatusOr<std::vector<Candidate>> PlanCandidates(
 
 std::vector<Candidate> OtherSizes(const Question& question,
                                   const Candidate& candidate) {
+  const FilterSpec& spec = candidate.spec();
   std::vector<Candidate> others;
   for (const double seconds : kOtherMissSeconds) {
-    const absl::StatusOr<Brief> brief = MakeBrief(question, seconds);
-    if (!brief.ok()) continue;
-    const std::optional<Plan> plan =
-        Fit(question, *brief, *candidate.layout, candidate.strategy);
-    if (plan && plan->geometry != candidate.plan->geometry) {
-      others.push_back({candidate.layout, candidate.strategy, plan});
-    }
+    const absl::StatusOr<Limits> limits = LimitsOf(question, seconds);
+    if (!limits.ok()) continue;
+    const auto fit = Fit(question, *limits, *spec.type, spec.strategy);
+    if (fit && fit->spec != spec) others.push_back({*fit});
   }
   return others;
 }

@@ -8,11 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/bench/keys/key_source.h"
 #include "bloomlab/bench/timing/timing.h"
 #include "bloomlab/experiments/sweep/measure.h"
-#include "bloomlab/filters/filter.h"
-#include "bloomlab/filters/sizing.h"
 
 namespace bloomlab {
 
@@ -26,7 +23,7 @@ struct Question {
   std::optional<double> fpr = {};
   std::optional<double> miss_seconds = {};  // The price of a false positive.
   std::optional<uint64_t> max_bytes = {};
-  std::vector<const Layout*> layouts = {};
+  std::vector<const FilterType*> types = {};
   std::vector<Strategy> strategies = {};
   uint64_t seed = 0;
   int num_threads = 1;
@@ -36,6 +33,8 @@ struct Question {
 // The least F that a sample of this many distinct keys can confirm.
 double LowestMeasurableFpr(uint64_t sample_keys);
 
+// The distinct keys that it takes to confirm the question's F.
+uint64_t KeysNeeded(const Question& question);
 // Says so if the sample is too small for the asked F.
 absl::Status CheckMeasurable(const Question& question);
 
@@ -48,7 +47,7 @@ struct Rejection {
 
 // A measurement of a candidate's F, at its load but on the sample's keys.
 struct Evidence {
-  std::string stage;  // "screen", "final" or "confirm".
+  std::string stage;  // "screen", "final", "confirm" or "seed".
   Cell cell;
   Measurement result;
 
@@ -56,39 +55,40 @@ struct Evidence {
 };
 
 struct Candidate {
-  const Layout* layout;
-  Strategy strategy;
-  // With the floor of the strategy in its F; empty if none will do. It is for
-  // the full N, or for more keys where whole blocks leave much room to spare.
-  std::optional<Plan> plan = {};
+  // Its F includes the strategy's floor. It is for the full N, or for more keys
+  // where whole blocks leave much room. M is 0 if no size will do.
+  Sizing sizing;
   std::optional<Rejection> rejection = {};
-  std::vector<Evidence> evidence = {};
+  std::vector<Evidence> evidence = {};  // On fresh seeds.
+  // On single seeds. The last is the one to ship, unless there is a rejection.
+  std::vector<Evidence> seed_evidence = {};
 
   std::optional<Speed> screened_lookup = {};  // In a small filter.
-  std::optional<Speed> lookup = {};           // At the real size, as is this:
+  // At the real size, in the last round that it reached.
+  std::optional<Speed> lookup = {};
   std::optional<Speed> insert = {};
+  int round = 0;
   int rank = 0;  // From 1, and shared by ties; 0 unless timed at the real size.
 
-  std::string name() const;  // "split512 xxh3 remix"
+  const FilterSpec& spec() const { return sizing.spec; }
+  std::string name() const;       // "split512 xxh3 remix"
+  std::string hash_name() const;  // See HashName.
   // Whether a key's bits in a block follow from two small numbers, whose faults
   // are the scheme's and not the hash's.
   bool pairs_in_block() const;
-
-  // These require a plan.
-  FilterOptions options() const;
-  // The same layout, K and bits a key, for `num_keys` keys.
-  Geometry ScaledTo(uint64_t num_keys) const;
+  // The like filter for at most that many keys: about as full, with the same
+  // ideal F.
+  Sizing ScaledTo(uint64_t max_keys) const;
 };
 
-// The candidates that enter a stage. Each has a plan.
-using Field = std::vector<Candidate*>;
+std::string SizeOf(uint64_t num_bits);  // "1.2 MB"
 
 // "xxh3", or "xxh3/32" if only 32 of its bits are kept.
 std::string HashName(const Strategy& strategy);
 
-// Every layout with every strategy, each either planned or rejected. Fails if
-// no layout fits even with an ideal hash.
-absl::StatusOr<std::vector<Candidate>> PlanCandidates(const Question& question);
+// Every type with every strategy that it takes, each sized or rejected. Fails
+// if no type fits even with an ideal hash.
+absl::StatusOr<std::vector<Candidate>> SizeCandidates(const Question& question);
 
 // With a miss cost: the candidate at the other values of F that could be best.
 std::vector<Candidate> OtherSizes(const Question& question,

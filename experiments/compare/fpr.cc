@@ -1,4 +1,4 @@
-#include "bloomlab/experiments/compare/fpr.h"
+// How `compare` judges candidates by their F and their hash.
 
 #include <algorithm>
 #include <cstdint>
@@ -8,103 +8,104 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
-#include "bloomlab/bench/keys/files/file_keys.h"
 #include "bloomlab/bench/keys/generators/key_generators.h"
 #include "bloomlab/bench/parallel.h"
+#include "bloomlab/experiments/compare/stages.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/experiments/text/progress.h"
+#include "bloomlab/filters/filter_options.h"
 #include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {
 
+// The quality tests take this many keys of the sample, and of each generator.
+constexpr uint64_t kSampleKeys = 2'000'000;
 constexpr uint64_t kShapeKeys = 65'536;
 
 constexpr uint64_t kScreenMembers = 25'000;
 constexpr uint64_t kMostMembers = 1'000'000;
-constexpr uint64_t kFewestMembers = 128;
 
 // Budgets, in keys inserted and asked for.
 constexpr uint64_t kScreenBudget = 500'000;
 constexpr uint64_t kFinalBudget = 40'000'000;
 constexpr double kConfirmBudgetTimesFpr = 10'000;
 
-// With this many false positives, an ideal hash all but always `matches`.
-constexpr double kWantedFalsePositives = 4000;
 // Verdicts are corrected as for a run of this size, whatever the axes.
-constexpr uint64_t kCellsOfARun = 1000;
+constexpr uint64_t kCellsPerRun = 1000;
+constexpr uint64_t kSeedsToTry = 4;
 
 // At least half of the sample is left to ask for.
-uint64_t Members(const Question& question, const Candidate& candidate,
-                 uint64_t most) {
-  return std::min(
-      {candidate.plan->num_keys, question.keys->capacity() / 2, most});
-}
-
 Cell CellOf(const Question& question, const Candidate& candidate,
-            uint64_t num_members, uint64_t stage) {
-  const Geometry geometry = candidate.ScaledTo(num_members);
-  return {.spec = {candidate.layout, geometry.num_bits(), geometry.k,
-                   candidate.strategy},
-          .num_keys = num_members,
-          .keys = question.keys,
-          .seed = DeriveSeed(question.seed, stage),
-          .target = question.target};
+            uint64_t max_members, uint64_t stage) {
+  const Sizing sizing =
+      candidate.ScaledTo(std::min(max_members, question.keys->capacity() / 2));
+  return {sizing.spec, sizing.num_keys, question.keys,
+          DeriveSeed(question.seed, stage), question.target};
 }
 
-// The largest cell in which the sample does not keep us from seeing enough
-// false positives. With fewer members, a short sample may be used in more
-// trials.
-Cell LargestTellingCell(const Question& question, const Candidate& candidate,
-                        uint64_t stage, uint64_t budget) {
-  for (uint64_t members = Members(question, candidate, kMostMembers);;
-       members /= 2) {
-    const Cell cell = CellOf(question, candidate, members, stage);
-    const FprModel ideal = cell.spec.type->Model(cell.spec, members);
-    const Schedule schedule = MakeSchedule(cell, ideal, {.budget = budget});
-    const double queries = static_cast<double>(schedule.max_trials) *
-                           static_cast<double>(schedule.queries);
-    if (queries * ideal.mean >= kWantedFalsePositives ||
-        schedule.limit != Limit::kKeys || members / 2 < kFewestMembers) {
-      return cell;
-    }
-  }
+// A short sample serves many trials. With an eighth of it as members, most of
+// their work goes into queries.
+Cell LargeCell(const Question& question, const Candidate& candidate,
+               uint64_t stage) {
+  const uint64_t size = question.keys->capacity();
+  const bool is_short = static_cast<double>(size) * candidate.sizing.fpr < 250;
+  return CellOf(question, candidate,
+                std::min(kMostMembers, is_short ? size / 8 : size), stage);
 }
 
-std::string Describe(const Candidate& candidate, const Evidence& evidence) {
-  const Measurement& result = evidence.result;
-  std::string text = absl::StrFormat(
-      "%s against %s in %s under %s", FormatFpr(result.counts.fpr()),
-      FormatFpr(result.ideal.mean), candidate.layout->name,
-      SchemeName(candidate.strategy.scheme));
-  if (!result.diagnosis.empty()) text += "; " + result.diagnosis;
-  return text;
+std::string Describe(const Evidence& evidence) {
+  const auto& [stage, cell, result] = evidence;
+  return absl::StrFormat(
+      "%s against %s in %s under %s%s%s", FormatFpr(result.counts.fpr()),
+      FormatFpr(result.ideal.mean), cell.spec.type->name,
+      SchemeName(cell.spec.strategy.scheme),
+      result.diagnosis.empty() ? "" : "; ", result.diagnosis);
 }
 
 absl::Status Measure(const std::string& stage, const Cell& cell,
                      const MeasureOptions& options, Candidate& candidate) {
-  BLOOMLAB_ASSIGN_OR_RETURN(Measurement result, MeasureCell(cell, options));
+  BLOOMLAB_ASSIGN_OR_RETURN(const Measurement result,
+                            MeasureCell(cell, options));
+  candidate.evidence.push_back({stage, cell, result});
   // Too good an F is a fault too: it holds only while the keys line up.
-  const bool deviates = !result.diagnosis.empty();
-  candidate.evidence.push_back({stage, cell, std::move(result)});
-  if (deviates) {
-    candidate.rejection = {HashName(candidate.strategy), "F is off its theory",
-                           Describe(candidate, candidate.evidence.back())};
+  if (result.verdict == Verdict::kWorse || result.verdict == Verdict::kBetter ||
+      IsErratic(result.counts, result.ideal)) {
+    candidate.rejection = {candidate.hash_name(), "F is off its theory",
+                           Describe(candidate.evidence.back())};
   }
   return absl::OkStatus();
 }
 
 absl::Status MeasureClosely(const Question& question, const std::string& stage,
-                            uint64_t stage_number, uint64_t budget,
+                            uint64_t stage_number, const Effort& effort,
                             Candidate& candidate) {
   Progress progress(stage + " " + candidate.name(), 1);
-  return Measure(
-      stage, LargestTellingCell(question, candidate, stage_number, budget),
-      {.effort = {.budget = budget},
-       .num_cells = kCellsOfARun,
-       .num_threads = question.num_threads,
-       .on_progress = [&](double share) { progress.Advance(share); }},
-      candidate);
+  return Measure(stage, LargeCell(question, candidate, stage_number),
+                 {effort, kCellsPerRun, question.num_threads,
+                  [&](double share) { progress.Advance(share); }},
+                 candidate);
+}
+
+// Fresh seeds say nothing of the one that is shipped: if the keys were sharded
+// by the same hash and seed, they fill only a part of the filter.
+absl::Status FindSeed(const Question& question, Candidate& candidate) {
+  Cell cell = LargeCell(question, candidate, 3);
+  // With one seed, trials are independent only as far as their members differ.
+  const uint64_t size = question.keys->capacity();
+  const bool is_short = size <= kSampleKeys && cell.num_keys <= size / 8;
+  const Effort effort = {.trials = is_short ? 4 : 1, .precision = 0.05};
+  for (uint64_t i = 0; i < kSeedsToTry; ++i) {
+    cell.filter_seed = i == 0 ? DefaultSeed(cell.spec) : kDefaultSeed + i;
+    BLOOMLAB_ASSIGN_OR_RETURN(
+        const Measurement result,
+        MeasureCell(cell, {effort, 1, question.num_threads}));
+    candidate.seed_evidence.push_back({"seed", cell, result});
+    if (result.verdict != Verdict::kWorse) return absl::OkStatus();
+  }
+  candidate.rejection = {candidate.name(), "no seed keeps F",
+                         Describe(candidate.seed_evidence.back())};
+  return absl::OkStatus();
 }
 
 // A hash that mixes badly may suit the sample by luck, which says nothing of
@@ -124,9 +125,13 @@ std::optional<Rejection> WeakHash(const Question& question,
 
 void JudgeHash(const Question& question, const Comparison& comparison,
                Candidate& candidate) {
-  const Strategy& strategy = candidate.strategy;
+  const Strategy& strategy = candidate.spec().strategy;
   std::optional<Rejection> weak = WeakHash(question, comparison, strategy);
-  if (!strategy.hash->stable) {
+  if (!strategy.hash->former_name.empty()) {
+    candidate.rejection = {
+        HashName(strategy), "retired",
+        "it only serves stored filters; use " + strategy.hash->former_name};
+  } else if (!strategy.hash->stable) {
     candidate.rejection = {
         HashName(strategy), "unstable",
         "its values may differ between processes or platforms"};
@@ -136,8 +141,6 @@ void JudgeHash(const Question& question, const Comparison& comparison,
     candidate.rejection->culprit = SchemeName(strategy.scheme) + " in a block";
   }
 }
-
-}  // namespace
 
 absl::Status MeasureQualities(const Question& question,
                               Comparison& comparison) {
@@ -155,8 +158,7 @@ absl::Status MeasureQualities(const Question& question,
   std::vector<QualityReport>& reports = comparison.qualities;
   for (const KeySource* source : sources) {
     KeyBuffer buffer;
-    const uint64_t most =
-        source == question.keys ? kDefaultSampleKeys : kShapeKeys;
+    const uint64_t most = source == question.keys ? kSampleKeys : kShapeKeys;
     const KeyBatch keys = source->Get(
         question.seed, 0, std::min(source->capacity(), most), buffer);
     const size_t first = reports.size();
@@ -172,40 +174,45 @@ absl::Status MeasureQualities(const Question& question,
   return absl::OkStatus();
 }
 
-absl::Status ScreenFpr(const Question& question, const Comparison& comparison,
-                       const Field& field) {
-  Progress progress("screen F", static_cast<double>(field.size()));
-  const MeasureOptions options = {
-      .effort = {.precision = 0.1, .budget = kScreenBudget},
-      .num_cells = kCellsOfARun};
-  return ParallelFor(field.size(), question.num_threads, [&](size_t i) {
-    Candidate& candidate = *field[i];
-    const uint64_t members = Members(question, candidate, kScreenMembers);
-    BLOOMLAB_RETURN_IF_ERROR(Measure(
-        "screen", CellOf(question, candidate, members, 0), options, candidate));
-    JudgeHash(question, comparison, candidate);
+}  // namespace
+
+absl::Status ScreenFpr(const Question& question, Comparison& comparison) {
+  BLOOMLAB_RETURN_IF_ERROR(MeasureQualities(question, comparison));
+  std::vector<Candidate>& all = comparison.candidates;
+  Progress progress("screen F", static_cast<double>(all.size()));
+  return ParallelFor(all.size(), question.num_threads, [&](size_t i) {
     progress.Advance();
+    if (all[i].rejection) return absl::OkStatus();
+    BLOOMLAB_RETURN_IF_ERROR(Measure(
+        "screen", CellOf(question, all[i], kScreenMembers, 0),
+        {{.precision = 0.1, .budget = kScreenBudget}, kCellsPerRun}, all[i]));
+    JudgeHash(question, comparison, all[i]);
     return absl::OkStatus();
   });
 }
 
 absl::Status MeasureFinalist(const Question& question, Candidate& candidate) {
-  return MeasureClosely(question, "final", 1, kFinalBudget, candidate);
+  return MeasureClosely(question, "final", 1, {.budget = kFinalBudget},
+                        candidate);
 }
 
+// A sound hash surely `matches` only after some 10,000 false positives, which a
+// short sample gives only if it is reused without limit. Under fresh seeds it
+// may be; a hash that ignores its seed is then held to its F on this sample.
 absl::Status Confirm(const Question& question, Candidate& candidate) {
-  const auto budget = std::max(
-      kDefaultBudget,
-      static_cast<uint64_t>(kConfirmBudgetTimesFpr /
-                            std::max(candidate.plan->fpr, kLowestComparedFpr)));
-  BLOOMLAB_RETURN_IF_ERROR(
-      MeasureClosely(question, "confirm", 2, budget, candidate));
+  const double fpr = std::max(candidate.sizing.fpr, kLowestComparedFpr / 2);
+  const auto budget = static_cast<uint64_t>(kConfirmBudgetTimesFpr / fpr);
+  BLOOMLAB_RETURN_IF_ERROR(MeasureClosely(
+      question, "confirm", 2,
+      {.budget = std::max(kDefaultBudget, budget), .reuses_keys = true},
+      candidate));
+  if (candidate.rejection) return absl::OkStatus();
   const Evidence& evidence = candidate.evidence.back();
-  if (!candidate.rejection && evidence.result.verdict != Verdict::kMatches) {
-    candidate.rejection = {
-        candidate.name(), "could not be confirmed",
-        Describe(candidate, evidence) + " is inconclusive; give more keys"};
-  }
+  if (evidence.result.verdict == Verdict::kMatches)
+    return FindSeed(question, candidate);
+  candidate.rejection = {
+      candidate.name(), "could not be confirmed",
+      Describe(evidence) + " is inconclusive; give more keys"};
   return absl::OkStatus();
 }
 

@@ -2,37 +2,30 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
 
+#include "bloomlab/bench/parallel.h"
 #include "bloomlab/experiments/run/grid.h"
-#include "bloomlab/experiments/run/key_input.h"
 
 namespace bloomlab {
 namespace {
 
-constexpr uint64_t kMaxThreads = 1024;
 constexpr uint64_t kMaxBatchKeys = uint64_t{1} << 40;
 
-// An axis whose values have names; the first `num_defaults` if it is absent.
-template <class T>
-absl::StatusOr<std::vector<T>> NamedAxis(
+// An axis of an enum with these names; the first `num_defaults` if absent.
+template <class Enum>
+absl::StatusOr<std::vector<Enum>> EnumAxis(
     const Settings& grid, std::string_view axis,
-    const std::vector<std::pair<std::string, T>>& choices,
-    size_t num_defaults) {
+    const std::vector<std::string>& known, size_t num_defaults) {
   BLOOMLAB_ASSIGN_OR_RETURN(const auto names, grid.GetAll(axis));
-  std::vector<std::string> known;
-  std::vector<T> values;
-  for (const auto& [name, value] : choices) {
-    if (names.empty() ? known.size() < num_defaults
-                      : std::count(names.begin(), names.end(), name) > 0) {
-      values.push_back(value);
-    }
-    known.push_back(name);
-  }
   for (const std::string& name : names) {
-    if (std::count(known.begin(), known.end(), name) == 0) {
+    if (!std::ranges::contains(known, name))
       return UnknownName(axis, name, known);
-    }
+  }
+  std::vector<Enum> values;
+  for (size_t i = 0; i < known.size(); ++i) {
+    if (names.empty() ? i < num_defaults
+                      : std::ranges::contains(names, known[i]))
+      values.push_back(static_cast<Enum>(i));
   }
   return values;
 }
@@ -68,8 +61,8 @@ absl::StatusOr<std::vector<const Target*>> TargetAxis(const Settings& grid) {
                                 FindTarget(name == "best" ? "" : name));
     }
   }
-  std::sort(targets.begin(), targets.end());
-  targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+  std::ranges::sort(targets);
+  targets.erase(std::ranges::unique(targets).begin(), targets.end());
   return targets;
 }
 
@@ -104,20 +97,12 @@ std::vector<Option> BenchOptions() {
 
 absl::StatusOr<BenchAxes> BenchAxes::From(const Settings& grid) {
   BenchAxes axes;
-  BLOOMLAB_ASSIGN_OR_RETURN(axes.ops, NamedAxis<Op>(grid, "op",
-                                                    {{"insert", Op::kInsert},
-                                                     {"lookup", Op::kLookup},
-                                                     {"hash", Op::kHash}},
-                                                    2));
   BLOOMLAB_ASSIGN_OR_RETURN(
-      axes.apis,
-      NamedAxis<Api>(grid, "api",
-                     {{"batch", Api::kBatch}, {"single", Api::kSingle}}, 1));
+      axes.ops, EnumAxis<Op>(grid, "op", {"insert", "lookup", "hash"}, 2));
+  BLOOMLAB_ASSIGN_OR_RETURN(axes.apis,
+                            EnumAxis<Api>(grid, "api", {"batch", "single"}, 1));
   BLOOMLAB_ASSIGN_OR_RETURN(
-      axes.inputs,
-      NamedAxis<Input>(grid, "input",
-                       {{"keys", Input::kKeys}, {"hashes", Input::kHashes}},
-                       1));
+      axes.inputs, EnumAxis<Input>(grid, "input", {"keys", "hashes"}, 1));
   BLOOMLAB_ASSIGN_OR_RETURN(
       axes.hit_rates, OrDefault(grid.GetAll("hit-rate", ParseHitRate), 0.0));
   BLOOMLAB_ASSIGN_OR_RETURN(

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "bloomlab/bench/timing/filter_contender.h"
 #include "bloomlab/bench/timing/filter_timing.h"
 #include "bloomlab/experiments/run/settings.h"
 #include "bloomlab/hashing/target.h"
@@ -15,6 +14,9 @@ namespace bloomlab {
 
 // Every setting of a benchmark's grid, those of a sweep included.
 std::vector<Option> BenchOptions();
+
+// kHashes times a layout alone, on ready-made hashes.
+enum class Input : uint8_t { kKeys, kHashes };
 
 // None is empty: an axis that was not given holds its default.
 struct BenchAxes {

@@ -134,10 +134,4 @@ absl::StatusOr<Rows> ParseCsv(std::string_view text,
   return rows;
 }
 
-std::string CsvTable::ToText() const {
-  std::string text = Line(header);
-  for (const CsvRow& row : rows) text += Line(row);
-  return text;
-}
-
 }  // namespace bloomlab

@@ -27,12 +27,4 @@ std::string ToCsv(const Rows& rows, std::span<const Column> columns = {});
 absl::StatusOr<Rows> ParseCsv(std::string_view text,
                               std::span<const Column> columns);
 
-// Until the benchmarks write Rows.
-using CsvRow = std::vector<std::string>;
-struct CsvTable {
-  CsvRow header;
-  std::vector<CsvRow> rows = {};
-  std::string ToText() const;
-};
-
 }  // namespace bloomlab

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import os
+import re
 import shutil
 import subprocess
 
@@ -89,6 +91,44 @@ def test_keys_from_a_file(bench, tmp_path):
     assert {row["queries"] for row in rows} == {"1000"}
 
 
+def test_one_file_under_two_columns_gives_each_grid_its_own_keys(bench, tmp_path):
+    lines = [f"{i:05},{i:040}\n" for i in range(3000)]
+    (tmp_path / "keys.csv").write_text("short,long\n" + "".join(lines))
+    suite = tmp_path / "suite.toml"
+    suite.write_text('keys = "keys.csv"\n[[grid]]\ncolumn = "short"\n[[grid]]\ncolumn = "long"\n')
+    assert [row["key_bytes"] for row in bench(suite, *SMALL, "--op", "lookup")] == ["5", "40"]
+
+
+def test_more_threads_than_cores_are_marked(bloomlab, tmp_path):
+    def one_core():
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+    flags = [*SMALL, *BRIEF, "--op", "lookup", "--threads", "1,8", "--out", tmp_path]
+    assert "oversubscribed" in bloomlab("bench", *flags, preexec_fn=one_core).stdout
+    assert [row["oversubscribed"] for row in read(tmp_path / "timings.csv")] == ["false", "true"]
+
+
+def test_a_static_type_is_timed_like_any_other(bloomlab_with_type, tmp_path):
+    axes = ["--layout", "sorted-prefixes", "--n", "100,5000", "--fpr", "1%"]
+    calls = ["--api", "batch,single", "--input", "keys,hashes"]
+    done = bloomlab_with_type("bench", *axes, *calls, *BRIEF, "--out", tmp_path)
+    assert "static filter" in done.stderr
+    rows = read(tmp_path / "timings.csv")
+    tasks = [("insert", "batch"), ("lookup", "batch"), ("lookup", "single")]
+    assert [(row["op"], row["api"]) for row in rows] == 2 * tasks
+    for row in rows:
+        # 2,500 false positives: 2% is one standard deviation.
+        assert float(row["fpr"]) == pytest.approx(float(row["fpr_theory"]), rel=0.1)
+
+
+def test_the_rows_are_those_of_the_release(bench, released):
+    def axes(rows):
+        return [[row[name] for name in COLUMNS[:13] if name != "hash"] for row in rows]
+
+    flags = ["--layout", "classic,split512", "--hash", "xxh3,aes", "--bits-per-key", 12]
+    assert axes(bench("--m", "24KiB", *flags)) == axes(read(released / "runs/bench/timings.csv"))
+
+
 def test_a_finished_run_is_kept(bench, bloomlab, tmp_path):
     before = bench(*SMALL)
     again = bloomlab("bench", *SMALL, *BRIEF, "--out", tmp_path / "run", status=2)
@@ -124,7 +164,8 @@ RACE = ["bench", "peers", "--keys", "random", "--m", "24KiB", "--threads", 1, *B
 
 def test_a_ratio_is_that_of_the_fastest_eligible_rows(bloomlab, tmp_path):
     printed = bloomlab(*RACE, "--case", "1pct,parquet", "--hit-rate", 0, "--out", tmp_path).stdout
-    assert "| floor: one random read a key" in printed
+    assert "| floor: one random read per key" in printed
+    assert not {"required", "aim", "missed"} & set(re.findall(r"\w+", printed))
     timings = read(tmp_path / "timings.csv")
     # Arrow's bytes are ours.
     assert len({row["fpr"] for row in timings if row["case"] == "parquet"}) == 1
@@ -134,11 +175,26 @@ def test_a_ratio_is_that_of_the_fastest_eligible_rows(bloomlab, tmp_path):
     rows = [r for r in timings if (r["case"], r["op"]) == ("1pct", "insert")]
     rows = [r for r in rows if float(r["fpr"]) <= 0.01 and int(r["m"]) <= 11 * int(r["n"])]
     ours = [r for r in rows if r["library"] == "bloomlab" and r["target"] == contest["target"]]
+    ours = [r for r in ours if r["api"] == "batch"]
     our_ns = min(float(row["ns_per_key"]) for row in ours)
     peer_ns = [float(row["ns_per_key"]) for row in rows if row["library"] != "bloomlab"]
-    assert float(contest["ours_ns"]) == pytest.approx(our_ns, abs=1e-3)
+    assert float(contest["best_ns"]) == our_ns
+    assert contest["ours"] == "split512 K=8 xxh3"
+    (default,) = [r for r in ours if (r["layout"], r["k"], r["hash"]) == ("split512", "8", "xxh3")]
+    assert contest["ours_ns"] == default["ns_per_key"]
     if "Boost.Bloom: absent" not in printed:
-        assert float(contest["ratio"]) == pytest.approx(min(peer_ns) / our_ns, abs=0.011)
+        for ratio, ns in [("ratio", "ours_ns"), ("best_ratio", "best_ns")]:
+            assert float(contest[ratio]) == pytest.approx(min(peer_ns) / float(contest[ns]), 1e-3)
+
+
+def test_a_race_prints_its_contests_into_a_pipe_before_the_next_race(bloomlab, tmp_path):
+    flags = ["--case", "1pct", "--keys", "words", "--m", "24KiB,64MiB", "--out", tmp_path]
+    command = [bloomlab.path, "bench", "peers", *map(str, flags + BRIEF)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        line = next(line for line in process.stdout if "words" in line)
+        process.kill()
+    assert "24 KiB" in line
+    assert json.loads((tmp_path / "manifest.json").read_text())["status"] == "running"
 
 
 def test_peers_that_are_missing_or_for_another_cpu_are_named(bloomlab, tmp_path):

@@ -79,17 +79,100 @@ def test_the_printed_command_builds_a_filter_that_meets_f(bloomlab, urls, tmp_pa
     (winner,) = candidates(out, status="recommended")
     assert (winner["hash"], winner["verdict"], winner["rank"]) == ("xxh3", "matches", "1")
     assert f".num_bits = {winner['m']}, .k = {winner['k']}," in advice
+    assert f".seed = {winner['seed']}}}" in advice
     assert (out / "recommendation.txt").read_text() == advice
     assert "unreached" in candidates(out, hash="division-small", layout="classic")[0]["cause"]
     assert all("unstable" in row["cause"] for row in candidates(out, hash="absl"))
     assert {row["status"] for row in candidates(out, hash="fnv1a")} == {"rejected"}
 
     stages = [row["grid"] for row in table(out / "results.csv")]
-    assert stages[:3] == ["screen", "final", "confirm"]
+    assert stages[:4] == ["screen", "final", "confirm", "seed"]
     tests = {(row["hash"], row["test"]): row["verdict"] for row in table(out / "quality.csv")}
     assert (tests["xxh3", "avalanche"], tests["fnv1a", "avalanche"]) == ("pass", "fail")
     assert sum(row["hash"] == "xxh3" for row in table(out / "avalanche.csv")) == 64 * 64
     assert json.loads((out / "manifest.json").read_text())["status"] == "complete"
+
+
+@pytest.mark.parametrize(
+    ("count", "fpr", "seeds"), [(6000, "1%", range(3)), (4000, "1%", [0]), (400, "10%", [0])]
+)
+def test_a_sample_near_the_least_size_confirms_a_sound_hash(bloomlab, tmp_path, count, fpr, seeds):
+    ids = write_lines(tmp_path / "ids.txt", (f"id{i + 1}" for i in range(count)))
+    for seed in seeds:
+        flags = ["--fpr", fpr, "--seed", seed, "--out", tmp_path / str(seed)]
+        advice = bloomlab("compare", "--keys", ids, *ONE_FILTER, *flags).stdout
+        assert "Recommended: split512 with xxh3" in advice
+
+
+@pytest.mark.parametrize("seed", [["--seed", 0], []], ids=["seed 0", "default seed"])
+def test_keys_sharded_by_the_same_hash_get_the_printed_f(bloomlab, tmp_path, seed):
+    # One key sets one of eight bits, and only keys with its top three hash bits pass.
+    one_key = ["-", "--m", 8, "--k", 1, "--layout", "classic", "--hash", "xxh3", *seed]
+    bloomlab("filter", "build", *one_key, "--out", tmp_path / "shard.bloom", input="user0\n")
+    users = "".join(f"user{i}\n" for i in range(2_000_000))
+    shard = bloomlab("filter", "query", tmp_path / "shard.bloom", "-", input=users).stdout.split()
+    members, absent = shard[:50_000], shard[50_000:]
+    goal = ["--keys", write_lines(tmp_path / "shard.txt", members), "--fpr", "1%", *ONE_FILTER]
+    advice = bloomlab("compare", *goal, "--out", tmp_path / "run").stdout
+    assert_printed_filter_meets(bloomlab, advice, tmp_path, members, absent, 0.01)
+    assert ("the default seed misses F" in advice) == (not seed)
+    confirmed = table(tmp_path / "run/results.csv")[-1]["seed"]
+    assert f"--seed {confirmed} " in advice
+    assert f".seed = {confirmed}}}" in advice
+
+
+def test_the_printed_command_reads_the_keys_as_compare_did(bloomlab, tmp_path):
+    lines = ["# ranks", *(f"{i};{url}" for i, url in enumerate(URLS[:5000]))]
+    flags = ["--no-header", "--column", 2, "--separator", ";", "--comment", "#"]
+    goal = ["--keys", write_lines(tmp_path / "ranks.txt", lines), "--fpr", "2%", *ONE_FILTER]
+    advice = bloomlab("compare", *goal, *flags, "--out", tmp_path / "run").stdout
+    bloomlab(*shlex.split(re.search(r"bloomlab (filter build .*)", advice)[1]), cwd=tmp_path)
+    members = write_lines(tmp_path / "members.txt", URLS[:5000])
+    found = bloomlab("filter", "query", tmp_path / "filter.bloom", members).stdout
+    assert found.splitlines() == URLS[:5000]
+
+
+def test_the_printed_command_does_not_overfill_its_filter(bloomlab, urls, tmp_path):
+    goal = ["--keys", urls, "--n", 1000, "--fpr", "1%", *ONE_FILTER]
+    assert "filter build KEYS --n 1000 " in bloomlab("compare", *goal, "--out", tmp_path).stdout
+
+
+def test_a_retired_hash_is_never_recommended(bloomlab, urls, tmp_path):
+    goal = ["--keys", urls, "--fpr", "1%", "--layout", "split512", "--scheme", "remix"]
+    bloomlab("compare", *goal, "--hash", "wyhash-v1", "--out", tmp_path, status=1)
+    assert "retired" in candidates(tmp_path)[0]["cause"]
+
+
+def test_long_keys_take_bounded_memory(bloomlab, tmp_path):
+    keys = write_lines(tmp_path / "long.txt", (f"{i:01000}" for i in range(5000)))
+    goal = ["--keys", keys, "--n", "2M", "--fpr", "1%", *ONE_FILTER, "--out", tmp_path / "run"]
+    with subprocess.Popen([bloomlab.path, "compare", *goal], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    assert usage.ru_maxrss < 700_000  # In KiB, with room for a sanitizer.
+
+
+def test_a_type_that_is_no_bloom_filter_can_be_recommended(bloomlab_with_type, urls, tmp_path):
+    goal = ["--keys", urls, "--n", "1.5M", "--fpr", "1%", "--layout", "sorted-prefixes"]
+    advice = bloomlab_with_type("compare", *goal, "--hash", "xxh3,crc32", "--out", tmp_path).stdout
+    assert "Recommended: sorted-prefixes with xxh3 under remix, B = 28" in advice
+    assert "type->Build(" in advice
+    assert "Filter::Create" not in advice
+    assert "filter build" not in advice
+    assert {row["scheme"] for row in candidates(tmp_path)} == {"remix"}
+    # Its F depends on N, so a filter for fewer keys needs a smaller B to be measured.
+    assert all(float(row["fpr_theory"]) > 0.002 for row in table(tmp_path / "results.csv"))
+    timed = [row for row in table(tmp_path / "timings.csv") if row["case"] == "final"]
+    assert {(row["op"], row["n"], row["fpr_check"]) for row in timed} == {
+        (op, "1500000", "ok") for op in ["insert", "lookup"]
+    }
+
+
+def test_a_run_in_which_nothing_could_be_timed_has_a_report(bloomlab, tmp_path):
+    goal = ["--keys", "random", "--n", "1M", "--fpr", "1%", *ONE_FILTER, "--hash-bits", 16]
+    bloomlab("compare", *goal, "--out", tmp_path, status=1)
+    bloomlab("report", tmp_path)
+    assert "No recommendation" in (tmp_path / "report.html").read_text()
 
 
 def test_division_is_rejected_on_small_sequential_integers(bloomlab, tmp_path):

@@ -1,15 +1,12 @@
-#include "bloomlab/experiments/compare/compare.h"
+#include "bloomlab/experiments/compare/stages.h"
 
-#include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "bloomlab/bench/keys/generators/key_generators.h"
-#include "bloomlab/bench/timing/stand_ins.h"
 #include "bloomlab/experiments/compare/hash_quality.h"
 #include "gtest/gtest.h"
 
@@ -111,7 +108,7 @@ Question QuestionOf(uint64_t num_keys, double fpr) {
   return {.keys = &KeyGenerators().front(),
           .num_keys = num_keys,
           .fpr = fpr,
-          .layouts = Layouts(),
+          .types = FilterTypes(),
           .strategies = {*FindStrategy("xxh3"), *FindStrategy("crc32")}};
 }
 
@@ -121,30 +118,31 @@ TEST(CandidatesTest, EveryPlanMeetsTheFprWithinTheMemory) {
         QuestionOf(1 + DeriveSeed(1, i) % (uint64_t{1} << 3 * i),
                    0.1 / static_cast<double>(1 << i));
     question.max_bytes = 8 + question.num_keys * 3;
-    const std::vector<Candidate> candidates = PlanCandidates(question).value();
+    const std::vector<Candidate> candidates = SizeCandidates(question).value();
     for (const Candidate& candidate : candidates) {
-      ASSERT_NE(candidate.plan.has_value(), candidate.rejection.has_value());
-      if (!candidate.plan) continue;
-      const Geometry& geometry = candidate.plan->geometry;
-      EXPECT_LE(geometry.num_bits(), 8 * *question.max_bytes);
-      EXPECT_LE(
-          candidate.layout->PromisedFpr({candidate.layout, geometry.num_bits(),
-                                         geometry.k, candidate.strategy},
-                                        question.num_keys),
-          *question.fpr);
-      EXPECT_EQ(candidate.ScaledTo(candidate.plan->num_keys), geometry);
-      EXPECT_GE(candidate.plan->num_keys, question.num_keys);
+      const auto& [spec, num_keys, fpr] = candidate.sizing;
+      ASSERT_EQ(spec.num_bits == 0, candidate.rejection.has_value());
+      if (candidate.rejection) continue;
+      EXPECT_LE(spec.num_bits, 8 * *question.max_bytes);
+      EXPECT_LE(spec.type->PromisedFpr(spec, question.num_keys), *question.fpr);
+      EXPECT_GE(num_keys, question.num_keys);
+
+      const Sizing scaled = candidate.ScaledTo(25'000);
+      EXPECT_EQ(scaled.spec.parameter, spec.parameter);
+      EXPECT_EQ(scaled.spec.strategy, spec.strategy);
+      EXPECT_NEAR(spec.type->IdealFpr(scaled.spec, scaled.num_keys) /
+                      spec.type->IdealFpr(spec, num_keys),
+                  1, 0.02);
     }
-    EXPECT_TRUE(candidates.front().plan.has_value());
+    EXPECT_FALSE(candidates.front().rejection);
   }
 }
 
-Candidate Timed(double ns, double ns_low, uint64_t num_bits, double fpr) {
-  const Layout* layout = Layouts().front();
-  return {.layout = layout,
-          .strategy = *FindStrategy("xxh3"),
-          .plan = Plan{layout, *layout->MakeGeometry(num_bits, 1), 1, fpr},
-          .lookup = Speed{ns, ns_low, ns, ns_low, 1}};
+Candidate Timed(double ns, double ns_low, uint64_t num_bits, double fpr,
+                int round = 0) {
+  return {.sizing = {{.num_bits = num_bits}, 1, fpr},
+          .lookup = Speed{ns, ns_low, ns, ns_low, 1},
+          .round = round};
 }
 
 std::string Order(const Question& question, std::vector<Candidate> candidates) {
@@ -152,7 +150,7 @@ std::string Order(const Question& question, std::vector<Candidate> candidates) {
   std::string order;
   for (const Candidate& candidate : candidates) {
     order += std::to_string(candidate.rank) + ":" +
-             std::to_string(candidate.plan->geometry.num_bits()) + " ";
+             std::to_string(candidate.spec().num_bits) + " ";
   }
   return order;
 }
@@ -173,39 +171,10 @@ TEST(RankTest, AMissCostTradesTimeForFpr) {
   EXPECT_EQ(Order({.miss_seconds = 1e-5}, candidates), "1:20 2:10 ");
 }
 
-TEST(StandInsTest, StretchedKeysAreDistinctAndAsLongAsTheSample) {
-  const KeyGenerator sample(
-      {.name = "few",
-       .summary = "",
-       .generate =
-           [](uint64_t, uint64_t first, size_t count, KeyBuffer& buffer) {
-             return (*FindKeyGenerator("digits"))->Get(0, first, count, buffer);
-           },
-       .capacity = 100,
-       .max_string_bytes = 8});
-  KeyBuffer buffer;
-  const KeyBatch keys = StretchedKeys(sample).Get(0, 50, 5000, buffer);
-  EXPECT_EQ(keys.strings().front(), "00000050");
-  EXPECT_EQ(Names(keys.strings().begin(), keys.strings().end()).size(), 5000);
-  for (const std::string_view key : keys.strings()) EXPECT_EQ(key.size(), 8);
-}
-
-TEST(StandInsTest, APrefilledFilterHasTheFprOfAFullOne) {
-  KeyBuffer buffer;
-  const KeyBatch queries = KeyGenerators().front().Get(7, 0, 400'000, buffer);
-  const auto found = std::make_unique<bool[]>(queries.size());
-  for (const Layout* layout : Layouts()) {
-    const auto filter =
-        PrefilledFilter({.k = 8, .layout = layout->name}, 1'000'000)(8'000'003)
-            .value();
-    filter->Clear();
-    filter->Lookup(queries, Api::kBatch, found.get());
-    const double fpr =
-        static_cast<double>(std::count(&found[0], &found[0] + 400'000, true)) /
-        400'000;
-    // At least 9,000 false positives, so a standard deviation of about 1%.
-    EXPECT_NEAR(fpr / filter->ModelFpr(0), 1, 0.05) << layout->name;
-  }
+TEST(RankTest, ALaterRoundComesFirstWhateverTheTimes) {
+  EXPECT_EQ(Order({}, {Timed(1, 1, 10, 0.01, 0), Timed(3, 3, 20, 0.01, 2),
+                       Timed(2, 2, 30, 0.01, 2), Timed(3, 3, 5, 0.01, 1)}),
+            "1:30 2:20 3:5 4:10 ");
 }
 
 }  // namespace

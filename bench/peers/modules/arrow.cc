@@ -19,55 +19,37 @@ namespace {
 class Lender final : public arrow::ProxyMemoryPool {
  public:
   explicit Lender(BitArray bits)
-      : ProxyMemoryPool(arrow::system_memory_pool()), bits_(std::move(bits)) {}
-
-  std::span<uint64_t> words() { return bits_.words(); }
+      : ProxyMemoryPool(arrow::system_memory_pool()), bits(std::move(bits)) {}
 
   arrow::Status Allocate(int64_t, int64_t, uint8_t** out) override {
-    *out = reinterpret_cast<uint8_t*>(words().data());
+    *out = reinterpret_cast<uint8_t*>(bits.words().data());
     return arrow::Status::OK();
   }
   void Free(uint8_t*, int64_t, int64_t) override {}
 
- private:
-  BitArray bits_;
+  BitArray bits;
 };
 
-class ArrowContender final : public Contender {
+class ArrowFilter final : public AnyFilter {
  public:
   // Requires a power of two, up to 128 MiB.
-  static absl::StatusOr<std::unique_ptr<Contender>> Create(uint64_t num_bits) {
-    BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits, BitArray::Create(num_bits));
-    return std::make_unique<ArrowContender>(std::move(bits), num_bits);
+  static absl::StatusOr<std::unique_ptr<AnyFilter>> Create(
+      const FilterSpec& spec, const BuildOptions&) {
+    BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits, BitArray::Create(spec.num_bits));
+    return std::make_unique<ArrowFilter>(spec, std::move(bits));
   }
 
-  ArrowContender(BitArray bits, uint64_t num_bits)
-      : Contender({.library = "arrow",
-                   .layout = "split256",
-                   .hash = "xxh64",
-                   .scheme = "own",
-                   .target = "package",
-                   .num_bits = num_bits,
-                   .k = 8}),
-        lender_(std::move(bits)),
-        filter_(&lender_) {
-    filter_.Init(static_cast<uint32_t>(num_bits / 8));
+  ArrowFilter(const FilterSpec& spec, BitArray bits)
+      : AnyFilter(spec), lender_(std::move(bits)), filter_(&lender_) {
+    filter_.Init(static_cast<uint32_t>(spec.num_bits / 8));
   }
 
-  double ModelFpr(uint64_t num_keys) const override {
-    return ExactFpr({.blocks = identity().num_bits / 256,
-                     .groups = 8,
-                     .lanes = 1,
-                     .lane_bits = 32,
-                     .k = 8},
-                    num_keys);
+  std::span<const std::byte> bytes() const override {
+    return std::as_bytes(lender_.bits.words());
   }
+  void Clear() override { std::ranges::fill(lender_.bits.words(), 0); }
 
-  void Clear() override {
-    std::fill(lender_.words().begin(), lender_.words().end(), 0);
-  }
-
-  void Insert(KeyBatch keys, Api api) override {
+  absl::Status Insert(KeyBatch keys, Api api) override {
     if (api == Api::kBatch) {
       InTiles(keys, [&](const uint64_t* hashes, int count) {
         filter_.InsertHashes(hashes, count);
@@ -75,10 +57,13 @@ class ArrowContender final : public Contender {
     } else {
       for (uint64_t key : keys.integers()) filter_.InsertHash(Hash(key));
     }
+    return absl::OkStatus();
   }
 
   // Arrow hashes in bulk, but looks up one hash at a time.
-  void Lookup(KeyBatch keys, Api api, bool* found) const override {
+  void MayContain(KeyBatch keys, std::span<bool> answers,
+                  Api api) const override {
+    bool* found = answers.data();
     if (api == Api::kBatch) {
       InTiles(keys, [&](const uint64_t* hashes, int count) {
         for (int i = 0; i < count; ++i) *found++ = filter_.FindHash(hashes[i]);
@@ -111,12 +96,24 @@ class ArrowContender final : public Contender {
   parquet::BlockSplitBloomFilter filter_;
 };
 
+double Fpr(const FilterSpec& spec, uint64_t num_keys) {
+  return ExactFpr({.blocks = spec.num_bits / 256,
+                   .groups = 8,
+                   .lanes = 1,
+                   .lane_bits = 32,
+                   .k = 8},
+                  num_keys);
+}
+
 }  // namespace
 
-void BloomlabAddEntrants(std::string_view case_name, bool string_keys,
-                         std::vector<Entrant>& entrants) {
+void BloomlabAddPeers(std::string_view case_name, bool string_keys,
+                      std::vector<FilterSpec>& specs) {
+  static const AdapterType type(
+      "split256", {"arrow", "package", 256, Fpr, ArrowFilter::Create});
+  static const Hash hash = {.name = "xxh64"};
   if (case_name != "parquet" || string_keys) return;
-  entrants.push_back({ArrowContender::Create, {Api::kBatch, Api::kSingle}});
+  specs.push_back({&type, 0, 8, {&hash}});
 }
 
 }  // namespace bloomlab

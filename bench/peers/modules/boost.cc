@@ -42,42 +42,36 @@ struct Lender {
 };
 
 template <class Filter>
-class BoostContender final : public Contender {
+class BoostFilter final : public AnyFilter {
  public:
   using Key = typename Filter::value_type;
 
-  static absl::StatusOr<std::unique_ptr<Contender>> Create(const char* layout,
-                                                           uint64_t num_bits) {
-    // Boost rounds up to its stride, and pads by less than three lines.
-    BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits, BitArray::Create(num_bits + 1536));
-    Filter filter(num_bits - num_bits % (8 * Filter::stride),
-                  Lender<unsigned char>{
-                      reinterpret_cast<unsigned char*>(bits.words().data())});
-    return std::make_unique<BoostContender>(layout, std::move(bits),
-                                            std::move(filter));
+  static absl::StatusOr<std::unique_ptr<AnyFilter>> Create(
+      const FilterSpec& spec, const BuildOptions&) {
+    // Boost pads its array by less than three cache lines.
+    BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits,
+                              BitArray::Create(spec.num_bits + 1536));
+    return std::make_unique<BoostFilter>(spec, std::move(bits));
   }
 
-  BoostContender(const char* layout, BitArray bits, Filter filter)
-      : Contender({.library = "boost",
-                   .layout = layout,
-                   .hash = std::is_same_v<typename Filter::hasher, Xxh3>
-                               ? "xxh3"
-                               : "boost",
-                   .scheme = "own",
-                   .target = BLOOMLAB_PEER_TARGET,
-                   .num_bits = filter.capacity(),
-                   .k = Filter::k * Filter::subfilter::k}),
+  static double Fpr(const FilterSpec& spec, uint64_t num_keys) {
+    return Filter::fpr_for(num_keys, spec.num_bits);
+  }
+
+  BoostFilter(const FilterSpec& spec, BitArray bits)
+      : AnyFilter(spec),
         bits_(std::move(bits)),
-        filter_(std::move(filter)) {}
+        filter_(spec.num_bits,
+                Lender<unsigned char>{
+                    reinterpret_cast<unsigned char*>(bits_.words().data())}) {}
 
-  double ModelFpr(uint64_t num_keys) const override {
-    return Filter::fpr_for(num_keys, filter_.capacity());
+  std::span<const std::byte> bytes() const override {
+    return std::as_bytes(bits_.words());
   }
-
   void Clear() override { filter_.clear(); }
 
   // As a local, the filter's fields can stay in registers across its stores.
-  [[gnu::flatten]] void Insert(KeyBatch batch, Api api) override {
+  [[gnu::flatten]] absl::Status Insert(KeyBatch batch, Api api) override {
     const std::span<const Key> keys = KeysOf(batch);
     Filter filter = std::move(filter_);
     if (api == Api::kBatch) {
@@ -86,10 +80,12 @@ class BoostContender final : public Contender {
       for (const Key& key : keys) filter.insert(key);
     }
     filter_ = std::move(filter);
+    return absl::OkStatus();
   }
 
-  [[gnu::flatten]] void Lookup(KeyBatch batch, Api api,
-                               bool* found) const override {
+  [[gnu::flatten]] void MayContain(KeyBatch batch, std::span<bool> answers,
+                                   Api api) const override {
+    bool* found = answers.data();
     const std::span<const Key> keys = KeysOf(batch);
     if (api == Api::kBatch) {
       filter_.may_contain(keys.begin(), keys.end(),
@@ -112,81 +108,66 @@ class BoostContender final : public Contender {
   Filter filter_;
 };
 
+using Specs = std::vector<FilterSpec>;
+
+template <class Filter>
+FilterSpec SpecOf(const char* layout, const Hash& hash) {
+  static const AdapterType type(
+      layout, {"boost", BLOOMLAB_PEER_TARGET, 8 * Filter::stride,
+               BoostFilter<Filter>::Fpr, BoostFilter<Filter>::Create});
+  return {&type, 0, Filter::k * Filter::subfilter::k, {&hash}};
+}
+
+template <class Key, size_t kBlocks, class Subfilter, size_t kStride,
+          class Hasher>
+using Form = boost::bloom::filter<Key, kBlocks, Subfilter, kStride, Hasher,
+                                  Lender<unsigned char>>;
+
+template <class Key, size_t kBlocks, class Sub, size_t kStride = 0>
+void Add(Specs& specs, const char* layout) {
+  static const Hash own = {.name = "boost"}, xxh3 = {.name = "xxh3"};
+  specs.push_back(
+      SpecOf<Form<Key, kBlocks, Sub, kStride, boost::hash<Key>>>(layout, own));
+  specs.push_back(SpecOf<Form<Key, kBlocks, Sub, kStride, Xxh3>>(layout, xxh3));
+}
+
 template <class Key>
-class Forms {
- public:
-  explicit Forms(std::vector<Entrant>& entrants) : entrants_(entrants) {}
-
-  void AddOnePercent() {
-    Add<1, fast_multiblock32<5>>("fast_multiblock32<5>");
-    Add<1, fast_multiblock32<8>>("fast_multiblock32<8>");
-    Add<1, fast_multiblock32<8>, 1>("fast_multiblock32<8> stride 1");
-    Add<1, fast_multiblock64<4>>("fast_multiblock64<4>");
-    Add<1, fast_multiblock64<4>, 1>("fast_multiblock64<4> stride 1");
-    Add<1, fast_multiblock64<8>>("fast_multiblock64<8>");
-    Add<1, multiblock<uint64_t, 4>, 1>("multiblock<u64 4> stride 1");
-    Add<1, block<uint64_t[8], 4>>("block<u64[8] 4>");
+void AddForms(std::string_view case_name, Specs& s) {
+  if (case_name == "1pct") {
+    Add<Key, 1, fast_multiblock32<5>>(s, "fast_multiblock32<5>");
+    Add<Key, 1, fast_multiblock32<8>>(s, "fast_multiblock32<8>");
+    Add<Key, 1, fast_multiblock32<8>, 1>(s, "fast_multiblock32<8> stride 1");
+    Add<Key, 1, fast_multiblock64<4>>(s, "fast_multiblock64<4>");
+    Add<Key, 1, fast_multiblock64<4>, 1>(s, "fast_multiblock64<4> stride 1");
+    Add<Key, 1, fast_multiblock64<8>>(s, "fast_multiblock64<8>");
+    Add<Key, 1, multiblock<uint64_t, 4>, 1>(s, "multiblock<u64 4> stride 1");
+    Add<Key, 1, block<uint64_t[8], 4>>(s, "block<u64[8] 4>");
   }
-
-  void AddTenthPercent() {
-    Add<1, fast_multiblock32<8>, 1>("fast_multiblock32<8> stride 1");
-    Add<1, fast_multiblock32<11>, 1>("fast_multiblock32<11> stride 1");
-    AddLineForms();
+  if (case_name == "0.1pct") {
+    Add<Key, 1, fast_multiblock32<8>, 1>(s, "fast_multiblock32<8> stride 1");
+    Add<Key, 1, fast_multiblock32<11>, 1>(s, "fast_multiblock32<11> stride 1");
   }
-
-  void AddHundredthPercent() {
-    Add<1, fast_multiblock32<16>>("fast_multiblock32<16>");
-    Add<2, fast_multiblock32<8>>("2 x fast_multiblock32<8>");
-    AddLineForms();
+  if (case_name == "0.1pct" || case_name == "0.01pct") {
+    Add<Key, 1, fast_multiblock64<8>>(s, "fast_multiblock64<8>");
+    Add<Key, 1, fast_multiblock64<8>, 32>(s, "fast_multiblock64<8> stride 32");
+    Add<Key, 1, multiblock<uint64_t, 8>>(s, "multiblock<u64 8>");
   }
-
-  void AddClassic() {
-    Add<8, block<unsigned char, 1>>("classic");
-    Add<8, block<uint32_t, 1>>("classic u32");
-    Add<8, block<uint64_t, 1>>("classic u64");
-  }
-
- private:
-  void AddLineForms() {
-    Add<1, fast_multiblock64<8>>("fast_multiblock64<8>");
-    Add<1, fast_multiblock64<8>, 32>("fast_multiblock64<8> stride 32");
-    Add<1, multiblock<uint64_t, 8>>("multiblock<u64 8>");
-  }
-
-  template <size_t kBlocks, class Subfilter, size_t kStride = 0>
-  void Add(const char* layout) {
-    AddFilter<boost::bloom::filter<Key, kBlocks, Subfilter, kStride,
-                                   boost::hash<Key>, Lender<unsigned char>>>(
-        layout);
-    AddFilter<boost::bloom::filter<Key, kBlocks, Subfilter, kStride, Xxh3,
-                                   Lender<unsigned char>>>(layout);
-  }
-
-  template <class Filter>
-  void AddFilter(const char* layout) {
-    entrants_.push_back(
-        {std::bind_front(BoostContender<Filter>::Create, layout),
-         {Api::kBatch, Api::kSingle}});
-  }
-
-  std::vector<Entrant>& entrants_;
-};
+}
 
 }  // namespace
 
-void BloomlabAddEntrants(std::string_view case_name, bool string_keys,
-                         std::vector<Entrant>& entrants) {
-  if (string_keys) {
-    Forms<std::string_view> forms(entrants);
-    if (case_name == "1pct") forms.AddOnePercent();
-    if (case_name == "0.1pct") forms.AddTenthPercent();
-    return;
+void BloomlabAddPeers(std::string_view case_name, bool string_keys, Specs& s) {
+  if (string_keys) return AddForms<std::string_view>(case_name, s);
+  AddForms<uint64_t>(case_name, s);
+  if (case_name == "0.01pct") {
+    Add<uint64_t, 1, fast_multiblock32<16>>(s, "fast_multiblock32<16>");
+    Add<uint64_t, 2, fast_multiblock32<8>>(s, "2 x fast_multiblock32<8>");
   }
-  Forms<uint64_t> forms(entrants);
-  if (case_name == "1pct") forms.AddOnePercent();
-  if (case_name == "0.1pct") forms.AddTenthPercent();
-  if (case_name == "0.01pct") forms.AddHundredthPercent();
-  if (case_name == "classic") forms.AddClassic();
+  if (case_name == "classic") {
+    Add<uint64_t, 8, block<unsigned char, 1>>(s, "classic");
+    Add<uint64_t, 8, block<uint32_t, 1>>(s, "classic u32");
+    Add<uint64_t, 8, block<uint64_t, 1>>(s, "classic u64");
+  }
 }
 
 }  // namespace bloomlab

@@ -1,5 +1,3 @@
-// What lets a filter be timed at its real size from a small sample of its keys.
-
 #pragma once
 
 #include <cstddef>
@@ -7,8 +5,6 @@
 #include <string>
 
 #include "bloomlab/bench/keys/key_source.h"
-#include "bloomlab/bench/timing/contender.h"
-#include "bloomlab/filters/filter.h"
 
 namespace bloomlab {
 
@@ -29,11 +25,5 @@ class StretchedKeys final : public KeySource {
  private:
   const KeySource& sample_;
 };
-
-// A filter that, when cleared, is as full as `num_other_keys` random keys would
-// make it. That takes no longer than clearing it, where inserting them could
-// take minutes.
-ContenderFactory PrefilledFilter(const FilterOptions& options,
-                                 uint64_t num_other_keys);
 
 }  // namespace bloomlab
