@@ -21,6 +21,7 @@ absl::StatusOr<std::vector<Timing>> Screen(std::vector<Timing> rows,
                                            TimingOptions options) {
   options.effort = {.repetitions = 3, .seconds = 0.0003};
   options.fpr_effort = {.max_queries = 0, .members = 0};
+  options.max_warm_up_seconds = TimingOptions().max_warm_up_seconds;
   Timer timer;
   BLOOMLAB_RETURN_IF_ERROR(TimeRows(rows, options, timer));
   std::ranges::sort(rows, {}, [](auto& row) { return row.speed.ns_min; });
