@@ -129,7 +129,7 @@ def load(folder: str | os.PathLike[str], table: str | None = None) -> pd.DataFra
 def _check(value: Any, shape: Any, where: str, required: bool = False) -> None:
     """Raises ValueError unless the value has that shape of _MANIFEST."""
     kind = shape if isinstance(shape, type) else type(shape)
-    if not isinstance(value, (int, float) if kind is float else kind):
+    if type(value) is not kind and (type(value), kind) != (int, float):
         raise ValueError(f"{where or 'it'} should be of type {kind.__name__}")
     if kind is list:
         for index, item in enumerate(value):

@@ -1,28 +1,19 @@
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/run/plugins.h"
 
-// One line a command, in the order of the help. Each names a function that the
-// command's own file defines.
-// clang-format off
+// One line per command, in the order of the help. Each names a function that
+// the command's own file defines.
 #define BLOOMLAB_COMMANDS(X) \
-  /* Sizing */ \
-  X(ListCommand) \
-  X(PlanCommand) \
-  /* Experiments */ \
-  X(SweepCommand) \
-  X(ReproduceCommand) \
-  X(MergeCommand) \
-  /* Benchmarks */ \
-  X(BenchCommand) \
-  X(DiffCommand) \
-  /* Choosing a hash */ \
-  X(CompareCommand) \
-  /* Reports */ \
-  X(ReportCommand) \
-  /* Filter files */ \
-  X(FilterCommand) \
-  /* End */
-// clang-format on
+  X(ListCommand)             \
+  X(PlanCommand)             \
+  X(SweepCommand)            \
+  X(ReproduceCommand)        \
+  X(MergeCommand)            \
+  X(BenchCommand)            \
+  X(DiffCommand)             \
+  X(CompareCommand)          \
+  X(ReportCommand)           \
+  X(FilterCommand)
 
 namespace bloomlab {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/cli/run_options.h"
+#include "bloomlab/experiments/sweep/results.h"
 #include "bloomlab/experiments/sweep/runner.h"
-#include "bloomlab/experiments/sweep/summary.h"
 #include "bloomlab/experiments/sweep/sweep_folder.h"
 #include "bloomlab/experiments/text/table.h"
 
@@ -18,8 +18,8 @@ constexpr size_t kMaxDifferencesShown = 20;
 absl::StatusOr<Rows> RunAgain(const Sweep& sweep, const Rows& recorded,
                               int max_threads) {
   BLOOMLAB_ASSIGN_OR_RETURN(const auto indices, IndicesOf(recorded, sweep));
-  BLOOMLAB_ASSIGN_OR_RETURN(const SweepRunner runner,
-                            SweepRunner::Create(sweep, indices, max_threads));
+  BLOOMLAB_RETURN_IF_ERROR(CheckMemory(sweep, indices));
+  const SweepRunner runner(sweep, indices, max_threads);
   Rows again;
   BLOOMLAB_RETURN_IF_ERROR(runner.Run([&](Row row) {
     again.push_back(std::move(row));

@@ -5,8 +5,8 @@
 #include "bloomlab/experiments/cli/command.h"
 #include "bloomlab/experiments/cli/run_options.h"
 #include "bloomlab/experiments/run/python.h"
+#include "bloomlab/experiments/sweep/results.h"
 #include "bloomlab/experiments/sweep/runner.h"
-#include "bloomlab/experiments/sweep/summary.h"
 #include "bloomlab/experiments/sweep/sweep_folder.h"
 
 namespace bloomlab {
@@ -15,8 +15,7 @@ namespace {
 absl::StatusOr<Exit> PrintEstimate(const Sweep& sweep,
                                    const std::vector<uint64_t>& indices,
                                    int max_threads) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const SweepRunner runner,
-                            SweepRunner::Create(sweep, indices, max_threads));
+  const SweepRunner runner(sweep, indices, max_threads);
   BLOOMLAB_ASSIGN_OR_RETURN(const double seconds, runner.EstimateSeconds());
   absl::PrintF(
       "cells    %s\ntime     about %s\nmemory   at most %s\nthreads  %d\n%s",
@@ -64,13 +63,13 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   BLOOMLAB_ASSIGN_OR_RETURN(const Sweep sweep,
                             ExpandSweep(suite, *options.target));
   const std::vector<uint64_t> indices = shard.Indices(sweep.cells.size());
+  if (!on_cluster) BLOOMLAB_RETURN_IF_ERROR(CheckMemory(sweep, indices));
   if (arguments.Has("dry-run"))
     return PrintEstimate(sweep, indices, options.max_threads);
   if (on_cluster && sweep.keys.checksums().contains("-")) {
     return BadInput(
         "workers cannot read standard input; put the keys in a file");
   }
-  if (!on_cluster) BLOOMLAB_RETURN_IF_ERROR(CheckMemory(sweep, indices));
 
   BLOOMLAB_ASSIGN_OR_RETURN(RunFolder folder,
                             OpenSweepFolder(arguments.Text("out"), suite, sweep,

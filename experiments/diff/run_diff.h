@@ -1,4 +1,5 @@
-// Compares two runs of one suite: their times, and their F.
+// Whether times and F differ between two runs of one suite by more than their
+// noise. docs/benchmarks.md gives the reasoning.
 
 #pragma once
 

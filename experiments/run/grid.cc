@@ -12,13 +12,9 @@ namespace {
 
 // An axis that was not given has the one value "none".
 template <class T>
-using Axis = std::vector<std::optional<T>>;
-
-template <class T, class From>
-absl::StatusOr<Axis<T>> ToAxis(
-    const absl::StatusOr<std::vector<From>>& values) {
-  if (!values.ok()) return values.status();
-  return values->empty() ? Axis<T>(1) : Axis<T>(values->begin(), values->end());
+std::vector<std::optional<T>> OrNone(const auto& values) {
+  if (values.empty()) return {std::nullopt};
+  return {values.begin(), values.end()};
 }
 
 // The names on an axis, or the fallback, with "all" spelled out.
@@ -63,7 +59,7 @@ struct Size {
   std::optional<int> k;
 };
 
-absl::StatusOr<double> ParseBitsPerKey(std::string_view text) {
+absl::StatusOr<double> ParsePositive(std::string_view text) {
   BLOOMLAB_ASSIGN_OR_RETURN(const double value, ParseNumber(text));
   if (value > 0) return value;
   return BadInput("'%s' must be above 0", text);
@@ -72,17 +68,12 @@ absl::StatusOr<double> ParseBitsPerKey(std::string_view text) {
 // The sizes, unless they and `others` points of each are too many.
 absl::StatusOr<std::vector<Size>> SizeAxes(const Settings& grid,
                                            double others) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto ns, ToAxis<uint64_t>(grid.GetAll(
-                                               "n", ParseCount, 1, kMaxKeys)));
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto ms, ToAxis<uint64_t>(grid.GetAll(
-                                               "m", ParseBits, 1, kMaxBits)));
-  BLOOMLAB_ASSIGN_OR_RETURN(
-      const auto cs,
-      ToAxis<double>(grid.GetAll("bits-per-key", ParseBitsPerKey)));
-  BLOOMLAB_ASSIGN_OR_RETURN(
-      const auto fs, ToAxis<double>(grid.GetAll("fpr", ParseProbability)));
-  BLOOMLAB_ASSIGN_OR_RETURN(
-      const auto ks, ToAxis<int>(grid.GetAll("k", ParseCount, 1, kMaxK)));
+  BLOOMLAB_ASSIGN_OR_RETURN(auto ns, grid.GetAll("n", ParseCount, 1, kMaxKeys));
+  BLOOMLAB_ASSIGN_OR_RETURN(auto ms, grid.GetAll("m", ParseBits, 1, kMaxBits));
+  BLOOMLAB_ASSIGN_OR_RETURN(auto cs,
+                            grid.GetAll("bits-per-key", ParsePositive));
+  BLOOMLAB_ASSIGN_OR_RETURN(auto fs, grid.GetAll("fpr", ParseProbability));
+  BLOOMLAB_ASSIGN_OR_RETURN(auto ks, grid.GetAll("k", ParseCount, 1, kMaxK));
   const int given = grid.Has("n") + grid.Has("m") + grid.Has("bits-per-key") +
                     grid.Has("fpr");
   if (given != 2 || !(grid.Has("n") || grid.Has("m"))) {
@@ -93,15 +84,16 @@ absl::StatusOr<std::vector<Size>> SizeAxes(const Settings& grid,
   double points = others;
   for (const size_t values :
        {ms.size(), ns.size(), cs.size(), fs.size(), ks.size()}) {
-    points *= static_cast<double>(values);
+    points *= static_cast<double>(std::max<size_t>(values, 1));
   }
   if (points > kMaxGridPoints) {
     return BadInput("the grid has %.3g points, and the limit is %s", points,
                     FormatCount(kMaxGridPoints));
   }
   std::vector<Size> sizes;
-  for (const auto& [m, n, c, f, k] :
-       std::views::cartesian_product(ms, ns, cs, fs, ks)) {
+  for (const auto& [m, n, c, f, k] : std::views::cartesian_product(
+           OrNone<uint64_t>(ms), OrNone<uint64_t>(ns), OrNone<double>(cs),
+           OrNone<double>(fs), OrNone<int>(ks))) {
     sizes.push_back({n, m, c, f, k});
   }
   return sizes;
@@ -300,12 +292,11 @@ absl::StatusOr<std::vector<absl::StatusOr<Strategy>>> StrategyAxes(
     const Settings& grid, std::string_view fallback) {
   BLOOMLAB_ASSIGN_OR_RETURN(const auto hashes, HashNames(grid, fallback));
   BLOOMLAB_ASSIGN_OR_RETURN(const auto schemes, SchemeNames(grid, fallback));
-  BLOOMLAB_ASSIGN_OR_RETURN(
-      const auto widths,
-      ToAxis<int>(grid.GetAll("hash-bits", ParseCount, 1, 64)));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto widths,
+                            grid.GetAll("hash-bits", ParseCount, 1, 64));
   std::vector<absl::StatusOr<Strategy>> strategies;
   for (const auto& [hash, scheme, width] :
-       std::views::cartesian_product(hashes, schemes, widths)) {
+       std::views::cartesian_product(hashes, schemes, OrNone<int>(widths))) {
     strategies.push_back(FindStrategy(hash, scheme, width));
   }
   return strategies;

@@ -28,11 +28,6 @@ struct PluginFunctor {
   uint64_t mask = ~uint64_t{0} >> (64 - plugin.bits);
 };
 
-std::map<std::string, std::string>& Fingerprints() {
-  static auto& fingerprints = *new std::map<std::string, std::string>;
-  return fingerprints;
-}
-
 std::string Fingerprint(const PluginFunctor& hash) {
   uint64_t digest = 0;
   std::string key;
@@ -79,19 +74,20 @@ absl::Status Load(const std::string& path) {
   Hash hash = MakeHash(plugin.name, functor, plugin.bits, plugin.stable != 0);
   hash.summary = "from the plugin " + path;
   BLOOMLAB_RETURN_IF_ERROR(RegisterHash(std::move(hash)).status());
-  Fingerprints()[plugin.name] = plugin.stable != 0 ? fingerprint : "unstable";
+  PluginFingerprints()[plugin.name] =
+      plugin.stable != 0 ? fingerprint : "unstable";
   return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::Status LoadPlugin(const std::string& path) {
-  const absl::Status status = Load(path);
-  return status.ok() ? status : WithContext("--plugin " + path, status);
+  return WithContext("--plugin " + path, Load(path));
 }
 
-const std::map<std::string, std::string>& PluginFingerprints() {
-  return Fingerprints();
+std::map<std::string, std::string>& PluginFingerprints() {
+  static auto& fingerprints = *new std::map<std::string, std::string>;
+  return fingerprints;
 }
 
 }  // namespace bloomlab

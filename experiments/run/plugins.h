@@ -15,6 +15,6 @@ absl::Status LoadPlugin(const std::string& path);
 
 // For each loaded hash, its name and a digest of its values on fixed keys, by
 // which a run folder notices that a plugin has been changed.
-const std::map<std::string, std::string>& PluginFingerprints();
+std::map<std::string, std::string>& PluginFingerprints();
 
 }  // namespace bloomlab

@@ -8,10 +8,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
+#include "bloomlab/experiments/run/files.h"
 #include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
@@ -49,28 +49,6 @@ absl::Status CannotStart(int error) {
       Interpreter(), std::strerror(error));
 }
 
-absl::StatusOr<pid_t> Spawn(const std::vector<std::string>& arguments,
-                            std::FILE* errors) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, fileno(errors), STDERR_FILENO);
-  pid_t process = 0;
-  const int error = posix_spawnp(&process, Interpreter(), &actions, nullptr,
-                                 CommandLine(arguments).data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return CannotStart(error);
-  return process;
-}
-
-absl::Status FailureIn(std::FILE* errors) {
-  std::string message(8192, '\0');
-  std::rewind(errors);
-  message.resize(std::fread(message.data(), 1, message.size(), errors));
-  if (message.empty()) return BadInput("Python was stopped before the end");
-  return absl::InvalidArgumentError(
-      absl::StripPrefix(absl::StripAsciiWhitespace(message), "bloomlab: "));
-}
-
 }  // namespace
 
 absl::Status ExecPython(const std::vector<std::string>& arguments) {
@@ -80,17 +58,27 @@ absl::Status ExecPython(const std::vector<std::string>& arguments) {
 }
 
 absl::Status RunPython(const std::vector<std::string>& arguments) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> errors(std::tmpfile(),
-                                                               &std::fclose);
-  if (errors == nullptr) {
-    return BadInput("cannot make a temporary file: %s", std::strerror(errno));
-  }
-  BLOOMLAB_ASSIGN_OR_RETURN(const pid_t process,
-                            Spawn(arguments, errors.get()));
+  const File errors(std::tmpfile());
+  if (!errors) return FileError("make", "a temporary file");
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(errors.get()),
+                                   STDERR_FILENO);
+  pid_t process = 0;
+  const int error = posix_spawnp(&process, Interpreter(), &actions, nullptr,
+                                 CommandLine(arguments).data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) return CannotStart(error);
   int status = -1;
   while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
   }
-  return status == 0 ? absl::OkStatus() : FailureIn(errors.get());
+  if (status == 0) return absl::OkStatus();
+  std::string message(8192, '\0');
+  std::rewind(errors.get());
+  message.resize(std::fread(message.data(), 1, message.size(), errors.get()));
+  if (message.empty()) return BadInput("Python was stopped before the end");
+  return absl::InvalidArgumentError(
+      absl::StripPrefix(absl::StripAsciiWhitespace(message), "bloomlab: "));
 }
 
 }  // namespace bloomlab

@@ -2,10 +2,11 @@
 
 #include <sys/file.h>
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
-#include <ctime>
+#include <chrono>
 #include <filesystem>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
@@ -55,31 +56,19 @@ json MapStrings(const json& value, std::string (*map)(const std::string&)) {
   return mapped;
 }
 
-std::string Now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm utc{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &utc));
-  return text.data();
-}
-
-// Hidden files, what a crash left of a manifest, and runs of their own, such as
-// shards, do not count.
-bool HoldsFiles(const std::string& path) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-    const std::string name = entry.path().filename();
-    if (std::error_code error; !name.starts_with('.') &&
-                               !name.starts_with(kManifest) &&
-                               !fs::exists(entry.path() / kManifest, error)) {
-      return true;
-    }
-  }
-  return false;
+// A hidden file, what a crash left of a manifest, or a run of its own (a
+// shard).
+bool IsHarmless(const fs::path& entry) {
+  const std::string name = entry.filename();
+  std::error_code error;
+  return name.starts_with('.') || name.starts_with(kManifest) ||
+         fs::exists(entry / kManifest, error);
 }
 
 absl::Status CheckSameRun(const std::string& path, const json& wanted) {
   if (!fs::exists(fs::path(path) / kManifest)) {
-    if (!HoldsFiles(path)) return absl::OkStatus();
+    if (std::ranges::all_of(fs::directory_iterator(path), IsHarmless))
+      return absl::OkStatus();
     return BadInput("%s holds files that are not a run; choose another --out",
                     path);
   }
@@ -99,25 +88,23 @@ absl::Status CheckSameRun(const std::string& path, const json& wanted) {
 // The first field that is missing or of the wrong type, or null.
 const char* DamagedField(const json& manifest) {
   using enum json::value_t;
-  struct Field {
-    const char* name;
-    json::value_t type;
-    bool required = false;
-  };
-  for (const auto& [name, type, required] :
-       std::initializer_list<Field>{{"format", number_unsigned, true},
-                                    {"kind", string, true},
-                                    {"version", string, true},
-                                    {"status", string, true},
-                                    {"run", object, true},
-                                    {"command", array},
-                                    {"plugins", object},
-                                    {"machine", object},
-                                    {"tables", object},
-                                    {"key_paths", object},
-                                    {"cells", number_unsigned}}) {
-    if (manifest.contains(name) ? manifest[name].type() != type : required)
-      return name;
+  for (const char* required : {"format", "kind", "version", "status", "run"}) {
+    if (!manifest.contains(required)) return required;
+  }
+  constexpr std::pair<const char*, json::value_t> kTypes[] = {
+      {"format", number_unsigned},
+      {"cells", number_unsigned},
+      {"kind", string},
+      {"version", string},
+      {"status", string},
+      {"command", array},
+      {"run", object},
+      {"plugins", object},
+      {"machine", object},
+      {"tables", object},
+      {"key_paths", object}};
+  for (const auto& [name, type] : kTypes) {
+    if (manifest.contains(name) && manifest[name].type() != type) return name;
   }
   return manifest["format"] == 0 ? "format" : nullptr;
 }
@@ -195,11 +182,13 @@ absl::StatusOr<Rows> ReadTable(const std::string& folder, const json& manifest,
 absl::StatusOr<RunFolder> RunFolder::Open(
     const std::string& path, std::string_view kind, const json& run,
     const std::vector<std::string>& command_line) {
+  const auto now = std::chrono::floor<std::chrono::seconds>(
+      std::chrono::system_clock::now());
   return Open(path, json{{"format", kFormat},
                          {"kind", kind},
                          {"version", Version()},
                          {"command", command_line},
-                         {"created", Now()},
+                         {"created", std::format("{:%FT%TZ}", now)},
                          {"plugins", PluginFingerprints()},
                          {"run", run}});
 }

@@ -66,17 +66,14 @@ std::string Settings::Text(std::string_view name,
 
 absl::StatusOr<std::optional<uint64_t>> Settings::GetCount(
     std::string_view name, uint64_t least, uint64_t most) const {
-  BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<uint64_t> count,
-                            Get(name, ParseCount));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto count, Get(name, ParseCount));
   if (count) BLOOMLAB_RETURN_IF_ERROR(CheckBounds(name, *count, least, most));
   return count;
 }
 
 absl::StatusOr<std::optional<int>> Settings::GetInt(std::string_view name,
                                                     int least, int most) const {
-  BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<uint64_t> count,
-                            GetCount(name, least, most));
-  return std::optional<int>(count);
+  return GetCount(name, least, most);
 }
 
 absl::StatusOr<std::vector<std::string>> Settings::GetAll(
@@ -86,15 +83,8 @@ absl::StatusOr<std::vector<std::string>> Settings::GetAll(
   });
 }
 
-absl::StatusOr<std::vector<uint64_t>> Settings::GetAll(
-    std::string_view name, CountParser parse) const {
-  return Collect<uint64_t>(*this, name, [&](const std::string& item) {
-    return ParseRange(item, parse);
-  });
-}
-
-absl::StatusOr<std::vector<double>> Settings::GetAll(std::string_view name,
-                                                     NumberParser parse) const {
+absl::StatusOr<std::vector<double>> Settings::GetAll(
+    std::string_view name, Parser<double> parse) const {
   return Collect<double>(*this, name, [&](const std::string& item) {
     return ParseRange(item, parse);
   });
@@ -104,7 +94,11 @@ absl::StatusOr<std::vector<uint64_t>> Settings::GetAll(std::string_view name,
                                                        CountParser parse,
                                                        uint64_t least,
                                                        uint64_t most) const {
-  BLOOMLAB_ASSIGN_OR_RETURN(std::vector<uint64_t> counts, GetAll(name, parse));
+  const auto expand = [&](const std::string& item) {
+    return ParseRange(item, parse);
+  };
+  BLOOMLAB_ASSIGN_OR_RETURN(auto counts,
+                            Collect<uint64_t>(*this, name, expand));
   for (const uint64_t count : counts) {
     BLOOMLAB_RETURN_IF_ERROR(CheckBounds(name, count, least, most));
   }

@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -53,9 +54,8 @@ struct Settings {
 
   // The one value, if given.
   template <class T>
-  absl::StatusOr<std::optional<T>> Get(
-      std::string_view name,
-      absl::StatusOr<T> (*parse)(std::string_view)) const {
+  absl::StatusOr<std::optional<T>> Get(std::string_view name,
+                                       Parser<T> parse) const {
     if (!Has(name)) return std::optional<T>();
     absl::StatusOr<T> value = parse(Text(name));
     if (!value.ok()) return Error(name, value.status());
@@ -69,18 +69,14 @@ struct Settings {
   absl::StatusOr<std::optional<int>> GetInt(std::string_view name, int least,
                                             int most) const;
 
-  // The items of comma-separated lists, each once, in the order given. The
-  // second and third forms also expand ranges.
+  // The items of comma-separated lists, each once, in the order given.
   absl::StatusOr<std::vector<std::string>> GetAll(std::string_view name) const;
-  absl::StatusOr<std::vector<uint64_t>> GetAll(std::string_view name,
-                                               CountParser parse) const;
+  // The same with ranges expanded. Counts must lie from `least` to `most`.
   absl::StatusOr<std::vector<double>> GetAll(std::string_view name,
-                                             NumberParser parse) const;
-  // Counts that must lie from `least` to `most`.
-  absl::StatusOr<std::vector<uint64_t>> GetAll(std::string_view name,
-                                               CountParser parse,
-                                               uint64_t least,
-                                               uint64_t most) const;
+                                             Parser<double> parse) const;
+  absl::StatusOr<std::vector<uint64_t>> GetAll(
+      std::string_view name, CountParser parse, uint64_t least = 0,
+      uint64_t most = UINT64_MAX) const;
 
   // "--name: message"
   static absl::Status Error(std::string_view name, const absl::Status& status);

@@ -18,15 +18,10 @@ constexpr size_t kMaxSuiteBytes = 16'000'000;
 constexpr const char* kSizeKeys[] = {"m", "bits-per-key", "fpr"};
 
 absl::StatusOr<std::string> TextOf(const toml::node& node) {
-  if (const auto* text = node.as_string()) return text->get();
-  if (const auto* whole = node.as_integer())
-    return std::to_string(whole->get());
-  if (const auto* real = node.as_floating_point()) {
-    return FormatExact(real->get());
-  }
-  if (const auto* flag = node.as_boolean()) {
-    return std::string(flag->get() ? "true" : "false");
-  }
+  if (node.is_string()) return node.ref<std::string>();
+  if (node.is_integer()) return std::to_string(node.ref<int64_t>());
+  if (node.is_floating_point()) return FormatExact(node.ref<double>());
+  if (node.is_boolean()) return node.ref<bool>() ? "true" : "false";
   return BadInput("expected a number, a string or an array of them");
 }
 
@@ -132,14 +127,6 @@ absl::StatusOr<Suite> ParseSuite(std::string_view text,
   return suite;
 }
 
-void FindKeyFiles(const fs::path& folder, Settings& grid) {
-  if (!grid.Has("keys")) return;
-  for (std::string& keys : grid.values["keys"]) {
-    std::error_code error;
-    if (fs::is_regular_file(folder / keys, error)) keys = folder / keys;
-  }
-}
-
 absl::StatusOr<Suite> FindSuite(std::string_view command,
                                 const std::string& name,
                                 const std::vector<Option>& keys) {
@@ -158,7 +145,12 @@ absl::StatusOr<Suite> FindSuite(std::string_view command,
   absl::StatusOr<Suite> suite = ParseSuite(text, keys);
   if (!suite.ok()) return WithContext(name, suite.status());
   for (Settings& grid : suite->grids) {
-    FindKeyFiles(fs::path(name).parent_path(), grid);
+    if (!grid.Has("keys")) continue;
+    for (std::string& file : grid.values["keys"]) {
+      const fs::path beside = fs::path(name).parent_path() / file;
+      if (std::error_code error; fs::is_regular_file(beside, error))
+        file = beside;
+    }
   }
   return suite;
 }

@@ -26,6 +26,29 @@ absl::StatusOr<Effort> ReadEffort(const Settings& grid) {
 
 }  // namespace
 
+std::string Shard::ToString() const {
+  return absl::StrFormat("%d/%d", number, count);
+}
+
+std::vector<uint64_t> Shard::Indices(uint64_t num_cells) const {
+  std::vector<uint64_t> indices;
+  for (uint64_t i = number - 1; i < num_cells; i += count) indices.push_back(i);
+  return indices;
+}
+
+absl::StatusOr<Shard> ParseShard(std::string_view text) {
+  const size_t slash = text.find('/');
+  const uint64_t number = ParseCount(text.substr(0, slash)).value_or(0);
+  const uint64_t count = ParseCount(text.substr(slash + 1)).value_or(0);
+  if (slash == std::string_view::npos || number < 1 || number > count ||
+      count > kMaxGridPoints) {
+    return BadInput(
+        "the shard '%s' is not I/N, with I from 1 to N and N up to %s", text,
+        FormatCount(kMaxGridPoints));
+  }
+  return Shard{number, count};
+}
+
 std::vector<Option> SweepKeys() {
   std::vector<Option> keys = AxisOptions();
   keys.insert(

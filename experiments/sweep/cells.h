@@ -2,6 +2,9 @@
 
 #pragma once
 
+#include <cstdint>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -13,6 +16,18 @@ namespace bloomlab {
 
 // What a sweep's suite may set: all that decides the counts.
 std::vector<Option> SweepKeys();
+
+// Every count-th cell, from the one with the given number.
+struct Shard {
+  uint64_t number = 1;  // From 1.
+  uint64_t count = 1;
+
+  std::string ToString() const;
+  std::vector<uint64_t> Indices(uint64_t num_cells) const;
+};
+
+// "3/8"
+absl::StatusOr<Shard> ParseShard(std::string_view text);
 
 struct SweepCell {
   CellLabel label;

@@ -1,4 +1,5 @@
-#include "bloomlab/experiments/sweep/diagnosis.h"
+// Why a cell deviates from theory, from the evidence of its most deviant trial.
+// Nothing here looks at which hash it is. docs/theory.md lists the causes.
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@
 
 #include "absl/hash/hash.h"
 #include "absl/strings/str_join.h"
+#include "bloomlab/experiments/sweep/measure.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/filters/bloom/fill.h"
 #include "bloomlab/filters/bloom/theory.h"
@@ -221,30 +223,6 @@ std::string DescribeTwins(const Cell& cell, const Twins& twins) {
       100 * share, rate < 1 ? "" : "at most ", std::max(0.0, bits));
 }
 
-// Whether the bits that were set would give ideal queries the F of theory.
-bool FillIsRight(const BloomFill& fill, const Measurement& measurement) {
-  const double noise =
-      std::sqrt(measurement.ideal.relative_variance /
-                static_cast<double>(measurement.counts.trials()));
-  return std::abs(fill.fpr / measurement.ideal.mean - 1) <=
-         kTolerance + 4 * noise;
-}
-
-std::string DescribeFill(const BloomFill& fill, double ideal) {
-  return absl::StrFormat(
-      "%s bit loads: %.4g%% of the bits are set, against %.4g%% by chance, "
-      "which would give ideal queries an F of %s",
-      fill.share > ideal ? "too even" : "uneven", 100 * fill.share, 100 * ideal,
-      FormatFpr(fill.fpr));
-}
-
-std::string DescribeProbes(const BloomFill& fill, double fpr) {
-  return absl::StrFormat(
-      "correlated probes: the fill is right and implies an F of %s, but absent "
-      "keys pass %.3g times as often",
-      FormatFpr(fill.fpr), fpr / fill.fpr);
-}
-
 // Always at least one: what is no fault of insertion is one of lookup. Only a
 // Bloom filter's bits can be examined.
 absl::StatusOr<std::vector<std::string>> FindCauses(
@@ -278,11 +256,23 @@ absl::StatusOr<std::vector<std::string>> FindCauses(
     causes.insert(mostly_twins ? causes.begin() : causes.end(),
                   DescribeTwins(cell, twins));
   }
-  if (FillIsRight(fill, measurement)) {
-    if (!mostly_twins) causes.push_back(DescribeProbes(fill, fpr));
-  } else if (causes.empty()) {
+  // Whether the bits that were set would give ideal queries the F of theory.
+  const double noise = std::sqrt(measurement.ideal.relative_variance /
+                                 static_cast<double>(counts.size()));
+  const bool fill_is_right =
+      std::abs(fill.fpr / theory - 1) <= kTolerance + 4 * noise;
+  if (fill_is_right && !mostly_twins) {
     causes.push_back(
-        DescribeFill(fill, IdealFill(filter.geometry(), cell.num_keys)));
+        absl::StrFormat("correlated probes: the fill is right and implies an F "
+                        "of %s, but absent keys pass %.3g times as often",
+                        FormatFpr(fill.fpr), fpr / fill.fpr));
+  } else if (causes.empty()) {
+    const double ideal = IdealFill(filter.geometry(), cell.num_keys);
+    causes.push_back(absl::StrFormat(
+        "%s bit loads: %.4g%% of the bits are set, against %.4g%% by chance, "
+        "which would give ideal queries an F of %s",
+        fill.share > ideal ? "too even" : "uneven", 100 * fill.share,
+        100 * ideal, FormatFpr(fill.fpr)));
   }
   return causes;
 }

@@ -1,9 +1,7 @@
 #include "bloomlab/experiments/sweep/measure.h"
 
 #include <algorithm>
-#include <optional>
 
-#include "bloomlab/experiments/sweep/diagnosis.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/hashing/internal/status.h"
 
@@ -32,34 +30,23 @@ bool IsSettled(const Measurement& result, const Effort& effort) {
          Verdict::kInconclusive;
 }
 
-// A gross fault shows in a small part of the queries that a rare F needs.
-absl::StatusOr<std::optional<Measurement>> FindGrossFault(
-    const Cell& cell, const FprModel& ideal, const Schedule& schedule,
-    const MeasureOptions& options) {
-  constexpr uint64_t kPart = 32;
-  const Effort& effort = options.effort;
-  if (effort.trials || effort.queries || effort.precision ||
-      static_cast<double>(schedule.queries) < kPart * SetUpWork(cell)) {
-    return std::optional<Measurement>();
-  }
-  Measurement pilot = {.ideal = ideal, .counts = {schedule.queries / kPart}};
-  BLOOMLAB_RETURN_IF_ERROR(
-      MeasureUpTo(cell, schedule.trials, options.num_threads, {}, pilot));
-  const bool gross = pilot.interval.low > 4 * ideal.mean &&
-                     HasPrecision(pilot, 0.05) && IsSettled(pilot, effort);
-  return gross ? std::optional(pilot) : std::nullopt;
-}
-
 absl::StatusOr<Measurement> RunTrials(const Cell& cell,
                                       const MeasureOptions& options) {
   const Effort& effort = options.effort;
   const FprModel ideal = cell.spec.type->Model(cell.spec, cell.num_keys);
   const Schedule schedule = MakeSchedule(cell, ideal, effort);
-  BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<Measurement> fault,
-                            FindGrossFault(cell, ideal, schedule, options));
-  if (fault) {
-    if (options.on_progress) options.on_progress(1);
-    return *fault;
+  // A gross fault shows in a small part of the queries that a rare F needs.
+  constexpr uint64_t kPart = 32;
+  if (!effort.trials && !effort.queries && !effort.precision &&
+      static_cast<double>(schedule.queries) >= kPart * SetUpWork(cell)) {
+    Measurement pilot = {.ideal = ideal, .counts = {schedule.queries / kPart}};
+    BLOOMLAB_RETURN_IF_ERROR(
+        MeasureUpTo(cell, schedule.trials, options.num_threads, {}, pilot));
+    if (pilot.interval.low > 4 * ideal.mean && HasPrecision(pilot, 0.05) &&
+        IsSettled(pilot, effort)) {
+      if (options.on_progress) options.on_progress(1);
+      return pilot;
+    }
   }
 
   Measurement result = {.ideal = ideal, .counts = {schedule.queries}};

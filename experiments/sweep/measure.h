@@ -43,4 +43,8 @@ absl::StatusOr<Measurement> MeasureCell(const Cell& cell,
 // Says so if the source has no key beyond N.
 absl::Status CheckEnoughKeys(const Cell& cell);
 
+// Measurement::diagnosis, from the rest of it. Empty if all is well.
+absl::StatusOr<std::string> Diagnose(const Cell& cell,
+                                     const Measurement& measurement);
+
 }  // namespace bloomlab

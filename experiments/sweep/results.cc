@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "bloomlab/filters/bloom/theory.h"
@@ -32,17 +33,6 @@ Value Real(std::optional<double> value) {
   return value ? Round(*value, 9) : Value();
 }
 
-Row SpecRow(const Cell& cell) {
-  const auto& [hash, scheme, hash_bits] = cell.spec.strategy;
-  return {{"layout", cell.spec.type->name},
-          {"hash", hash->name},
-          {"scheme", SchemeName(scheme)},
-          {"hash_bits", hash_bits},
-          {"n", cell.num_keys},
-          {"m", cell.spec.num_bits},
-          {"k", cell.spec.parameter}};
-}
-
 // "0*91 1*8 2": in rising order, with how many trials had each count.
 std::string Tally(const Counts& counts) {
   std::map<uint64_t, uint64_t> trials_by_count;
@@ -63,46 +53,43 @@ Row ResultRow(const CellLabel& label, const Cell& cell,
               const Measurement& measurement) {
   constexpr const char* kLimitNames[] = {"", "budget", "keys"};
   const Counts& counts = measurement.counts;
-  const uint64_t num_bits = cell.spec.num_bits;
-  Row row = {{"cell", label.index},
-             {"grid", label.grid},
-             {"stable", cell.spec.strategy.hash->stable},
-             {"keys", label.keys},
-             {"bits_per_key", Real(label.asked.bits_per_key.value_or(
-                                  static_cast<double>(num_bits) /
-                                  static_cast<double>(cell.num_keys)))},
-             {"fpr_target", Real(label.asked.fpr)},
-             {"m_target", label.asked.num_bits},
-             {"seed", cell.filter_seed.value_or(cell.seed)},
-             {"trials", counts.trials()},
-             {"queries", counts.total_queries()},
-             {"false_positives", counts.total_false_positives()},
-             {"false_negatives", counts.false_negatives},
-             {"fpr", counts.fpr()},
-             {"fpr_low", Real(measurement.interval.low)},
-             {"fpr_high", Real(measurement.interval.high)},
-             {"fpr_theory", Real(measurement.ideal.mean)},
-             {"verdict", VerdictName(measurement.verdict)},
-             {"diagnosis", measurement.diagnosis},
-             {"limit", kLimitNames[static_cast<int>(measurement.limit)]},
-             {"target", cell.target->name},
-             {"trial_false_positives", Tally(counts)}};
-  row.fields.reserve(std::size(kColumns));
-  row.fields.append_range(SpecRow(cell).fields);
-  if (counts.fill) {
-    row.Set("fpr_textbook",
-            Real(TextbookFpr(num_bits, cell.num_keys, cell.spec.parameter)));
-    row.Set("fpr_from_fill", Real(counts.fill->fpr));
-    row.Set("fill", Real(counts.fill->share));
-  }
-  return row;
+  const auto& [type, num_bits, k, strategy] = cell.spec;
+  const auto& [hash, scheme, hash_bits] = strategy;
+  const auto& fill = counts.fill;
+  const double bits_per_key =
+      static_cast<double>(num_bits) / static_cast<double>(cell.num_keys);
+  // clang-format off
+  return {
+      {"cell", label.index}, {"grid", label.grid}, {"layout", type->name},
+      {"hash", hash->name}, {"scheme", SchemeName(scheme)},
+      {"hash_bits", hash_bits}, {"stable", hash->stable}, {"keys", label.keys},
+      {"n", cell.num_keys}, {"m", num_bits}, {"k", k},
+      {"bits_per_key", Real(label.asked.bits_per_key.value_or(bits_per_key))},
+      {"fpr_target", Real(label.asked.fpr)},
+      {"seed", cell.filter_seed.value_or(cell.seed)},
+      {"trials", counts.trials()}, {"queries", counts.total_queries()},
+      {"false_positives", counts.total_false_positives()},
+      {"false_negatives", counts.false_negatives}, {"fpr", counts.fpr()},
+      {"fpr_low", Real(measurement.interval.low)},
+      {"fpr_high", Real(measurement.interval.high)},
+      {"fpr_theory", Real(measurement.ideal.mean)},
+      {"fpr_textbook", fill ? Real(TextbookFpr(num_bits, cell.num_keys, k)) : ""},
+      {"fpr_from_fill", fill ? Real(fill->fpr) : ""},
+      {"fill", fill ? Real(fill->share) : ""},
+      {"verdict", VerdictName(measurement.verdict)},
+      {"diagnosis", measurement.diagnosis},
+      {"limit", kLimitNames[std::to_underlying(measurement.limit)]},
+      {"target", cell.target->name}, {"trial_false_positives", Tally(counts)},
+      {"m_target", label.asked.num_bits}};
+  // clang-format on
 }
 
 bool IsRowOf(const Row& row, const Cell& cell) {
-  return std::ranges::all_of(SpecRow(cell).fields,
-                             [&](const Row::Field& field) {
-                               return row[field.first] == field.second;
-                             });
+  const auto& [type, num_bits, k, strategy] = cell.spec;
+  return row["layout"] == type->name && row["hash"] == strategy.hash->name &&
+         row["scheme"] == SchemeName(strategy.scheme) &&
+         row["hash_bits"] == strategy.hash_bits && row["n"] == cell.num_keys &&
+         row["m"] == num_bits && row["k"] == k;
 }
 
 void SortByCell(Rows& results) {

@@ -28,4 +28,11 @@ Row ResultRow(const CellLabel& label, const Cell& cell,
 bool IsRowOf(const Row& row, const Cell& cell);
 void SortByCell(Rows& results);
 
+// A table of the cells or, if they are many, of the largest deviations; their
+// causes; and the count of each verdict.
+std::string SummarizeSweep(const Rows& results);
+
+// "classic xxh3 remix random N=1000 M=9586 K=7"
+std::string DescribeRow(const Row& row);
+
 }  // namespace bloomlab

@@ -16,7 +16,7 @@
 namespace bloomlab {
 namespace {
 
-constexpr uint64_t kBytesPerRow = 4000;
+constexpr uint64_t kBytesPerRow = 3000;
 // Its stack and its arena of the heap, which count against `ulimit -v`.
 constexpr uint64_t kBytesPerThread = 72 << 20;
 
@@ -33,13 +33,6 @@ uint64_t BaseBytes(uint64_t num_cells) {
 uint64_t FreeBytes(uint64_t num_cells) {
   const uint64_t limit = MemoryLimitBytes() / 16 * 15;
   return limit - std::min(limit, BaseBytes(num_cells));
-}
-
-int ThreadsThatFit(const Cell& cell, int num_threads, uint64_t free_bytes) {
-  while (num_threads > 1 && TrialBytes(cell, num_threads) > free_bytes) {
-    --num_threads;
-  }
-  return num_threads;
 }
 
 // The seconds that a unit of the cell's work takes on one thread.
@@ -101,52 +94,47 @@ absl::Status CheckMemory(const Sweep& sweep,
   return absl::OkStatus();
 }
 
-absl::StatusOr<SweepRunner> SweepRunner::Create(
-    const Sweep& sweep, const std::vector<uint64_t>& indices, int max_threads) {
-  BLOOMLAB_RETURN_IF_ERROR(CheckMemory(sweep, indices));
-  SweepRunner runner;
-  runner.num_cells_ = sweep.cells.size();
-  runner.base_bytes_ = BaseBytes(indices.size());
-  runner.free_bytes_ = FreeBytes(indices.size());
+SweepRunner::SweepRunner(const Sweep& sweep,
+                         const std::vector<uint64_t>& indices, int max_threads)
+    : num_cells_(sweep.cells.size()),
+      base_bytes_(BaseBytes(indices.size())),
+      free_bytes_(FreeBytes(indices.size())) {
   uint64_t largest_bytes = 0;
   for (const uint64_t index : indices) {
-    const SweepCell& item = sweep.cells[index];
-    const Cell& cell = item.cell;
-    runner.jobs_.push_back(
-        {&item,
-         MakeSchedule(cell, cell.spec.type->Model(cell.spec, cell.num_keys),
-                      item.effort)});
-    runner.total_work_ += runner.jobs_.back().schedule.work;
+    const auto& [label, cell, effort] = sweep.cells[index];
+    const FprModel ideal = cell.spec.type->Model(cell.spec, cell.num_keys);
+    jobs_.push_back({&sweep.cells[index], MakeSchedule(cell, ideal, effort)});
+    total_work_ += jobs_.back().schedule.work;
     largest_bytes = std::max(largest_bytes, TrialBytes(cell));
   }
-  const uint64_t spare_bytes =
-      runner.free_bytes_ - std::min(runner.free_bytes_, largest_bytes);
-  runner.num_threads_ = static_cast<int>(
-      std::min<uint64_t>(1 + spare_bytes / kBytesPerThread, max_threads));
-  runner.free_bytes_ -= (runner.num_threads_ - 1) * kBytesPerThread;
+  const uint64_t spare = free_bytes_ - std::min(free_bytes_, largest_bytes);
+  num_threads_ = static_cast<int>(
+      std::min<uint64_t>(1 + spare / kBytesPerThread, max_threads));
+  free_bytes_ -= (num_threads_ - 1) * kBytesPerThread;
 
-  std::ranges::stable_sort(runner.jobs_, {},
-                           [](const Job& job) { return -job.schedule.work; });
   const auto runs_alone = [&](const Job& job) {
-    return job.schedule.work > runner.total_work_ / 2 / runner.num_threads_ ||
-           TrialBytes(job.cell->cell) >
-               runner.free_bytes_ / runner.num_threads_;
+    return job.schedule.work > total_work_ / 2 / num_threads_ ||
+           TrialBytes(job.cell->cell) > free_bytes_ / num_threads_;
   };
-  runner.num_alone_ =
-      runner.jobs_.size() -
-      std::ranges::stable_partition(runner.jobs_, runs_alone).size();
-  return runner;
+  std::ranges::stable_sort(jobs_, std::greater(),
+                           [](const Job& job) { return job.schedule.work; });
+  num_alone_ =
+      jobs_.size() - std::ranges::stable_partition(jobs_, runs_alone).size();
+}
+
+int SweepRunner::ThreadsThatFit(const Cell& cell) const {
+  int threads = num_threads_;
+  while (threads > 1 && TrialBytes(cell, threads) > free_bytes_) --threads;
+  return threads;
 }
 
 uint64_t SweepRunner::PeakBytes() const {
   uint64_t peak = 0;
   for (size_t i = 0; i < jobs_.size(); ++i) {
     const Cell& cell = jobs_[i].cell->cell;
-    peak = std::max(
-        peak,
-        i < num_alone_
-            ? TrialBytes(cell, ThreadsThatFit(cell, num_threads_, free_bytes_))
-            : TrialBytes(cell) * num_threads_);
+    peak =
+        std::max(peak, i < num_alone_ ? TrialBytes(cell, ThreadsThatFit(cell))
+                                      : TrialBytes(cell) * num_threads_);
   }
   return base_bytes_ + peak;
 }
@@ -191,8 +179,7 @@ absl::Status SweepRunner::Run(
   };
   for (size_t i = 0; i < num_alone_; ++i) {
     BLOOMLAB_RETURN_IF_ERROR(
-        run(jobs_[i],
-            ThreadsThatFit(jobs_[i].cell->cell, num_threads_, free_bytes_)));
+        run(jobs_[i], ThreadsThatFit(jobs_[i].cell->cell)));
   }
   return ParallelFor(jobs_.size() - num_alone_, num_threads_,
                      [&](size_t i) { return run(jobs_[num_alone_ + i], 1); });

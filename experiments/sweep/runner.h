@@ -20,10 +20,9 @@ absl::Status CheckMemory(const Sweep& sweep,
 
 class SweepRunner {
  public:
-  // Fails as CheckMemory does. The sweep must outlive the runner.
-  static absl::StatusOr<SweepRunner> Create(
-      const Sweep& sweep, const std::vector<uint64_t>& indices,
-      int max_threads);
+  // Requires cells that pass CheckMemory. The sweep must outlive the runner.
+  SweepRunner(const Sweep& sweep, const std::vector<uint64_t>& indices,
+              int max_threads);
 
   int num_threads() const { return num_threads_; }
   uint64_t PeakBytes() const;
@@ -39,12 +38,12 @@ class SweepRunner {
     Schedule schedule;
   };
 
-  SweepRunner() = default;
+  int ThreadsThatFit(const Cell& cell) const;
 
-  uint64_t num_cells_ = 0;  // Of the whole sweep.
+  uint64_t num_cells_;  // Of the whole sweep.
   int num_threads_ = 1;
-  uint64_t base_bytes_ = 0;
-  uint64_t free_bytes_ = 0;
+  uint64_t base_bytes_;
+  uint64_t free_bytes_;
   double total_work_ = 0;
   std::vector<Job> jobs_;  // Those that run alone, then the rest by size.
   size_t num_alone_ = 0;

@@ -1,4 +1,4 @@
-#include "bloomlab/experiments/sweep/summary.h"
+// What a sweep found, for a terminal.
 
 #include <algorithm>
 #include <filesystem>
@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "bloomlab/experiments/sweep/statistics.h"
+#include "bloomlab/experiments/sweep/results.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/experiments/text/table.h"
 

@@ -139,8 +139,7 @@ absl::StatusOr<Rows> RunSweep(const Sweep& sweep, const Shard& shard,
                   FormatCount(done->size()), FormatCount(all.size()));
   }
 
-  BLOOMLAB_ASSIGN_OR_RETURN(const SweepRunner runner,
-                            SweepRunner::Create(sweep, missing, max_threads));
+  const SweepRunner runner(sweep, missing, max_threads);
   if (runner.num_threads() < max_threads) {
     absl::FPrintF(stderr, "Memory limits the threads to %d\n",
                   runner.num_threads());
@@ -162,6 +161,22 @@ absl::StatusOr<Rows> RunSweep(const Sweep& sweep, const Shard& shard,
       folder.WriteTable(kResultsFile, results, ResultColumns()));
   BLOOMLAB_RETURN_IF_ERROR(folder.Finish());
   return results;
+}
+
+absl::StatusOr<json> ReadSweepManifest(const std::string& folder) {
+  BLOOMLAB_ASSIGN_OR_RETURN(json manifest, ReadManifest(folder));
+  if (manifest["kind"] != "sweep") {
+    return BadInput(
+        "%s holds a %s run, not a sweep; timings never repeat exactly, so run "
+        "its command again and use `bloomlab diff`",
+        folder, manifest["kind"].get<std::string>());
+  }
+  const json& shard = manifest["run"]["shard"];
+  if (!shard.is_string() || !ParseShard(shard.get<std::string>()).ok() ||
+      !manifest["cells"].is_number_unsigned()) {
+    return BadInput("the manifest of %s is damaged", folder);
+  }
+  return manifest;
 }
 
 absl::StatusOr<Sweep> StoredSweep(json manifest, const Rows& results,

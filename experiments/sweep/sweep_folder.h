@@ -10,7 +10,6 @@
 #include "absl/status/statusor.h"
 #include "bloomlab/experiments/run/run_folder.h"
 #include "bloomlab/experiments/sweep/cells.h"
-#include "bloomlab/experiments/sweep/shards.h"
 
 namespace bloomlab {
 
@@ -20,8 +19,12 @@ absl::StatusOr<RunFolder> OpenSweepFolder(
     const Shard& shard, const std::vector<std::string>& command_line);
 
 // Runs the cells of the shard that the folder lacks, and returns all its rows.
+// Requires cells that pass CheckMemory.
 absl::StatusOr<Rows> RunSweep(const Sweep& sweep, const Shard& shard,
                               int max_threads, RunFolder& folder);
+
+// Checked to be that of a sweep, with a number of cells and a valid shard.
+absl::StatusOr<nlohmann::json> ReadSweepManifest(const std::string& folder);
 
 // The sweep that a manifest of any format describes, and whose rows these are.
 // Fails if its key files or plug-ins have changed.

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "bloomlab/experiments/text/numbers.h"
 #include "bloomlab/experiments/text/table.h"
@@ -17,24 +18,40 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-bool NeedsApostrophe(const std::string& text) {
-  double number = 0;
-  return text.find_first_of("=+-@\t\r'") == 0 && text != "-" &&
-         !(text[0] == '-' && absl::SimpleAtod(text, &number));
+// Appends the field and a comma.
+void AddField(std::string text, std::string& line) {
+  if (double number = 0;
+      !text.empty() && std::string_view("=+-@\t\r'").contains(text[0]) &&
+      text != "-" && !(text[0] == '-' && absl::SimpleAtod(text, &number))) {
+    text.insert(0, "'");
+  }
+  const auto is_special = [](char c) {
+    return c == ',' || c == ';' || c == '"' || c == '\r' || c == '\n' ||
+           c == '\t';
+  };
+  if (std::ranges::any_of(text, is_special))
+    text = '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + '"';
+  line.append(text) += ',';
 }
 
-std::string Field(std::string text) {
-  if (NeedsApostrophe(text)) text.insert(0, "'");
-  if (text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;
-  return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + '"';
+std::string EndLine(std::string line) {
+  if (!line.empty()) line.back() = '\n';
+  return line;
 }
 
 std::string Line(const Texts& texts) {
-  return absl::StrJoin(texts, ",",
-                       [](std::string* line, const std::string& text) {
-                         *line += Field(text);
-                       }) +
-         '\n';
+  std::string line;
+  for (const std::string& text : texts) AddField(text, line);
+  return EndLine(std::move(line));
+}
+
+// Rows refer to their columns' names, so these stay for the life of the
+// process.
+const char* Keep(const std::string& name) {
+  static std::mutex mutex;
+  static auto& names = *new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return names.insert(name).first->c_str();
 }
 
 // Removes the next whole row from `text`; nothing if there is none.
@@ -81,17 +98,22 @@ std::vector<std::string> CsvHeader(const Rows& rows,
   Texts header;
   for (const Column& column : columns) header.emplace_back(column.name);
   for (const Row& row : rows) {
+    if (std::ranges::equal(row.fields, header, {}, &Row::Field::name)) continue;
     for (const auto& [name, value] : row.fields) {
-      if (!std::ranges::contains(header, name)) header.push_back(name);
+      if (!std::ranges::contains(header, name)) header.emplace_back(name);
     }
   }
   return header;
 }
 
 std::string CsvLine(const Row& row, const std::vector<std::string>& header) {
-  Texts texts;
-  for (const std::string& name : header) texts.push_back(row[name].text());
-  return Line(texts);
+  std::string line;
+  for (size_t i = 0; i < header.size(); ++i) {
+    const bool in_place =
+        i < row.fields.size() && row.fields[i].name == header[i];
+    AddField((in_place ? row.fields[i].value : row[header[i]]).text(), line);
+  }
+  return EndLine(std::move(line));
 }
 
 std::string ToCsv(const Rows& rows, std::span<const Column> columns) {
@@ -107,11 +129,11 @@ absl::StatusOr<Rows> ParseCsv(std::string_view text,
   const Texts header = TakeRow(text);
   if (header.empty()) return BadInput("the table has no header");
   std::vector<Column> stored;
-  for (const std::string& name : header) stored.push_back({name});
+  for (const std::string& name : header) stored.push_back({Keep(name)});
   for (const Column& column : columns) {
     const auto found = std::ranges::find(stored, column.name, &Column::name);
     if (found != stored.end()) {
-      *found = column;
+      *found = {found->name, column.type, column.optional};
     } else if (!column.optional) {
       return BadInput("no column '%s'", column.name);
     }
@@ -128,7 +150,7 @@ absl::StatusOr<Rows> ParseCsv(std::string_view text,
     for (auto&& [field, column] : std::views::zip(texts, stored)) {
       absl::StatusOr<Value> value = ParseValue(std::move(field), column);
       if (!value.ok()) return WithContext(where, value.status());
-      row.fields.emplace_back(column.name, *std::move(value));
+      row.fields.emplace_back(column.name.data(), *std::move(value));
     }
   }
   return rows;

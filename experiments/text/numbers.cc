@@ -29,15 +29,17 @@ constexpr Unit kCountUnits[] = {{"", 0},  {"k", 3}, {"K", 3},
 constexpr Unit kFractionUnits[] = {{"", 0}, {"%", -2}};
 constexpr Unit kTimeUnits[] = {{"ns", -9}, {"us", -6}, {"µs", -6},
                                {"ms", -3}, {"s", 0},   {"min", 0, 60}};
-constexpr Unit kByteUnits[] = {{"b", 0},
-                               {"kb", 3},
-                               {"mb", 6},
-                               {"gb", 9},
-                               {"tb", 12},
-                               {"kib", 0, 1ULL << 10},
-                               {"mib", 0, 1ULL << 20},
-                               {"gib", 0, 1ULL << 30},
-                               {"tib", 0, 1ULL << 40}};
+constexpr Unit kByteUnits[] = {
+    {"b", 0},
+    {"kb", 3},
+    {"mb", 6},
+    {"gb", 9},
+    {"tb", 12},
+    {"kib", 0, 1ULL << 10},
+    {"mib", 0, 1ULL << 20},
+    {"gib", 0, 1ULL << 30},
+    {"tib", 0, 1ULL << 40},
+};
 
 // digits * 10^exponent * factor
 struct Decimal {
@@ -143,15 +145,21 @@ absl::StatusOr<double> ParseReal(std::string_view text,
   return value;
 }
 
-// Twelve digits, so that the steps of 0.1..0.5:0.1 are the numbers meant.
-double Tidy(double value) {
-  return FromChars<double>(absl::StrFormat("%.12g", value)).value_or(value);
+// The shortest text that reads back the same, unless `digits` are given.
+std::string Print(double value, auto... digits) {
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), value,
+                        std::chars_format::general, digits...)
+              .ptr};
 }
+
+// So that the values of 0.1..0.5:0.1 are the numbers meant.
+constexpr int kRangeDigits = 12;
 
 template <class T>
 absl::StatusOr<std::vector<T>> Steps(T first, T last, T step,
                                      std::string_view text) {
-  if (last < first) return BadInput("the range '%s' runs backwards", text);
   if (step == 0) return BadInput("the range '%s' has a step of 0", text);
   const T quotient = (last - first) / step;
   const double steps = static_cast<double>(quotient) + 1e-9;  // For rounding.
@@ -162,9 +170,10 @@ absl::StatusOr<std::vector<T>> Steps(T first, T last, T step,
         text, FormatCount(kMaxRangeValues));
   }
   std::vector<T> values(static_cast<size_t>(steps) + 1);
-  for (size_t i = 0; i < values.size(); ++i) {
-    values[i] = first + static_cast<T>(i) * step;
-    if constexpr (std::is_floating_point_v<T>) values[i] = Tidy(values[i]);
+  for (T i = 0; T& value : values) {
+    value = first + i++ * step;
+    if constexpr (std::is_floating_point_v<T>)
+      value = Round(value, kRangeDigits);
   }
   return values;
 }
@@ -172,7 +181,6 @@ absl::StatusOr<std::vector<T>> Steps(T first, T last, T step,
 template <class T>
 absl::StatusOr<std::vector<T>> Multiples(T first, T last, double factor,
                                          std::string_view text) {
-  if (last < first) return BadInput("the range '%s' runs backwards", text);
   if (first == 0 || factor < 1.001) {
     return BadInput(
         "the range '%s' must start above 0, with a factor of 1.001 or more",
@@ -183,37 +191,12 @@ absl::StatusOr<std::vector<T>> Multiples(T first, T last, double factor,
   for (auto value = static_cast<double>(first);
        value / end <= 1 + 1e-9 && values.size() < kMaxRangeValues;
        value *= factor) {
-    const double tidy = std::is_integral_v<T> ? std::round(value) : Tidy(value);
+    const double tidy =
+        std::is_integral_v<T> ? std::round(value) : Round(value, kRangeDigits);
     values.push_back(tidy >= end ? last : static_cast<T>(tidy));
   }
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  values.erase(std::ranges::unique(values).begin(), values.end());
   return values;
-}
-
-template <class T>
-absl::StatusOr<std::vector<T>> Range(
-    std::string_view text, absl::StatusOr<T> (*parse)(std::string_view)) {
-  const size_t dots = text.find("..");
-  BLOOMLAB_ASSIGN_OR_RETURN(const T first, parse(text.substr(0, dots)));
-  if (dots == std::string_view::npos) return std::vector<T>{first};
-
-  const std::string_view rest = text.substr(dots + 2);
-  const size_t colon = rest.find(':');
-  BLOOMLAB_ASSIGN_OR_RETURN(const T last, parse(rest.substr(0, colon)));
-  if (colon == std::string_view::npos) {
-    if (std::is_floating_point_v<T> && first < last && last - first < 1) {
-      return BadInput("the range '%s' needs a step, or a factor such as :x10",
-                      text);
-    }
-    return Steps<T>(first, last, 1, text);
-  }
-  std::string_view stride = rest.substr(colon + 1);
-  if (Skip(stride, "x")) {
-    BLOOMLAB_ASSIGN_OR_RETURN(const double factor, ParseNumber(stride));
-    return Multiples(first, last, factor, text);
-  }
-  BLOOMLAB_ASSIGN_OR_RETURN(const T step, parse(stride));
-  return Steps(first, last, step, text);
 }
 
 }  // namespace
@@ -288,15 +271,35 @@ absl::StatusOr<std::vector<std::string>> SplitList(std::string_view text) {
   return items;
 }
 
-absl::StatusOr<std::vector<uint64_t>> ParseRange(std::string_view text,
-                                                 CountParser parse) {
-  return Range(text, parse);
-}
+template <class T>
+absl::StatusOr<std::vector<T>> ParseRange(std::string_view text,
+                                          Parser<T> parse) {
+  const size_t dots = text.find("..");
+  BLOOMLAB_ASSIGN_OR_RETURN(const T first, parse(text.substr(0, dots)));
+  if (dots == std::string_view::npos) return std::vector<T>{first};
 
-absl::StatusOr<std::vector<double>> ParseRange(std::string_view text,
-                                               NumberParser parse) {
-  return Range(text, parse);
+  const std::string_view rest = text.substr(dots + 2);
+  const size_t colon = rest.find(':');
+  BLOOMLAB_ASSIGN_OR_RETURN(const T last, parse(rest.substr(0, colon)));
+  if (last < first) return BadInput("the range '%s' runs backwards", text);
+  if (colon == std::string_view::npos) {
+    if (first == last || last - first >= 1)
+      return Steps<T>(first, last, 1, text);
+    return BadInput("the range '%s' needs a step, or a factor such as :x10",
+                    text);
+  }
+  std::string_view stride = rest.substr(colon + 1);
+  if (Skip(stride, "x")) {
+    BLOOMLAB_ASSIGN_OR_RETURN(const double factor, ParseNumber(stride));
+    return Multiples(first, last, factor, text);
+  }
+  BLOOMLAB_ASSIGN_OR_RETURN(const T step, parse(stride));
+  return Steps(first, last, step, text);
 }
+template absl::StatusOr<std::vector<uint64_t>> ParseRange(std::string_view,
+                                                          CountParser);
+template absl::StatusOr<std::vector<double>> ParseRange(std::string_view,
+                                                        Parser<double>);
 
 std::string FormatCount(uint64_t count) {
   if (count < 1000) return std::to_string(count);
@@ -327,10 +330,10 @@ std::string FormatSeconds(double seconds) {
   return absl::StrFormat("%.1f h", seconds / 3600);
 }
 
-std::string FormatExact(double value) {
-  std::array<char, 32> buffer{};
-  char* const first = buffer.data();
-  return {first, std::to_chars(first, first + buffer.size(), value).ptr};
+std::string FormatExact(double value) { return Print(value); }
+
+double Round(double value, int digits) {
+  return FromChars<double>(Print(value, digits)).value_or(value);
 }
 
 }  // namespace bloomlab

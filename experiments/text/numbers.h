@@ -33,15 +33,15 @@ absl::StatusOr<double> ParseSeconds(std::string_view text);
 // The items of "a, b,c". Refuses empty ones, and "1,000".
 absl::StatusOr<std::vector<std::string>> SplitList(std::string_view text);
 
-using CountParser = absl::StatusOr<uint64_t> (*)(std::string_view);
-using NumberParser = absl::StatusOr<double> (*)(std::string_view);
+template <class T>
+using Parser = absl::StatusOr<T> (*)(std::string_view);
+using CountParser = Parser<uint64_t>;
 
 // One value, or a range that includes its ends: 1..12, with a step 4..32:4, or
 // with a factor 1e3..1e6:x10.
-absl::StatusOr<std::vector<uint64_t>> ParseRange(std::string_view text,
-                                                 CountParser parse);
-absl::StatusOr<std::vector<double>> ParseRange(std::string_view text,
-                                               NumberParser parse);
+template <class T>  // uint64_t or double
+absl::StatusOr<std::vector<T>> ParseRange(std::string_view text,
+                                          Parser<T> parse);
 
 std::string FormatCount(uint64_t count);    // 1,234,567
 std::string FormatBytes(double bytes);      // 179.7 MB
@@ -49,5 +49,8 @@ std::string FormatFpr(double fpr);          // 0.819%, or 8.38e-07 if tiny
 std::string FormatSeconds(double seconds);  // 200 us, 12 s, 3.5 min
 // The shortest text that reads back as the same double.
 std::string FormatExact(double value);
+
+// To that many significant digits, which are then all that FormatExact prints.
+double Round(double value, int digits);
 
 }  // namespace bloomlab

@@ -16,6 +16,8 @@
 #include <variant>
 #include <vector>
 
+#include "bloomlab/experiments/text/numbers.h"
+
 namespace bloomlab {
 
 // A flag, a count, a real number, text, or empty. "" and nullopt are empty.
@@ -42,18 +44,23 @@ class Value {
   std::variant<std::string, bool, uint64_t, double> value_;
 };
 
-// To that many significant digits, which are then all that a file stores.
-double Round(double value, int digits);
-
 struct Row {
-  using Field = std::pair<std::string, Value>;
+  struct Field {
+    // The name is not copied: pass a literal.
+    Field(const char* name, Value value)
+        : name(name), value(std::move(value)) {}
+    bool operator==(const Field&) const = default;
+
+    std::string_view name;
+    Value value;
+  };
 
   Row() = default;
   Row(std::initializer_list<Field> list) : fields(list) {}
 
   // Empty if the row has no such column.
   const Value& operator[](std::string_view column) const;
-  void Set(std::string_view column, Value value);
+  void Set(const char* column, Value value);
 
   std::vector<Field> fields;  // In the order of the columns.
 };

@@ -19,7 +19,7 @@ def manifest(run):
     return json.loads((run / "manifest.json").read_text())
 
 
-def edit_manifest(run, **fields):
+def edit_manifest(run, /, **fields):
     (run / "manifest.json").write_text(json.dumps(manifest(run) | fields))
 
 

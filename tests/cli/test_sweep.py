@@ -430,5 +430,5 @@ def test_a_type_that_is_no_bloom_filter(bloomlab_with_type, tmp_path):
     bloomlab("report", run)
     assert "sorted-prefixes" in (run / "tables/results.md").read_text()
 
-    weak = "--layout sorted-prefixes --n 1000 --fpr 1% --hash fnv1a --keys sequential"
+    weak = "--layout sorted-prefixes --n 1000 --fpr 1% --hash-bits 16 --budget 1M"
     assert "off its model" in bloomlab("sweep", *weak.split(), "--out", tmp_path / "weak").stdout

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <boost/bloom.hpp>
-#include <numeric>
 #include <random>
 #include <string>
 #include <utility>
@@ -102,12 +101,10 @@ void BoostSweep(benchmark::State& state) {
 
 absl::Status RunSuite(const Suite& suite, int num_threads,
                       double& false_positives) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const Sweep plan,
+  BLOOMLAB_ASSIGN_OR_RETURN(const Sweep sweep,
                             ExpandSweep(suite, Targets().front()));
-  std::vector<uint64_t> all(plan.cells.size());
-  std::iota(all.begin(), all.end(), 0);
-  BLOOMLAB_ASSIGN_OR_RETURN(const SweepRunner runner,
-                            SweepRunner::Create(plan, all, num_threads));
+  const SweepRunner runner(sweep, Shard().Indices(sweep.cells.size()),
+                           num_threads);
   false_positives = 0;
   return runner.Run([&](const Row& row) {
     false_positives += row["false_positives"].number();
