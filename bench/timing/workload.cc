@@ -100,10 +100,12 @@ const Queries& Workload::queries(double hit_rate) {
 }
 
 const std::vector<std::string>& Workload::owned_queries(double hit_rate) {
-  const KeyBatch keys = queries(hit_rate).keys;
-  std::vector<std::string>& owned = queries_[hit_rate].owned;
-  if (keys.has_strings() && owned.empty()) {
-    for (const std::string_view key : keys.strings()) owned.emplace_back(key);
+  queries(hit_rate);
+  auto& [keys, is_member, storage, owned] = queries_[hit_rate];
+  if (owned.empty()) {
+    owned = std::vector<std::string>(storage.strings.begin(),
+                                     storage.strings.end());
+    std::ranges::copy(owned, storage.strings.begin());
   }
   return owned;
 }

@@ -53,7 +53,8 @@ class Workload {
   // So many that the predictor cannot learn them, nor a cache hold the lines
   // that they touch in a filter larger than itself. Made on first use.
   const Queries& queries(double hit_rate);
-  // The same strings as a program would hold them; none for integers.
+  // The same strings as a program would hold them; none for integers. From then
+  // on queries() views these, so that every filter reads the same memory.
   const std::vector<std::string>& owned_queries(double hit_rate);
 
  private:
