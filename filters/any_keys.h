@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "bloomlab/hashing/internal/draws.h"
 #include "bloomlab/hashing/key_batch.h"
 
 namespace bloomlab {
@@ -35,6 +36,17 @@ concept StringElement =
     std::convertible_to<Element, std::string_view> &&
     (std::is_reference_v<Element> || std::is_trivially_copyable_v<Element>);
 
+// Strings as Arrow keeps them: string i is the bytes from offsets[i] up to
+// offsets[i + 1]. The offsets must rise, and lie within the bytes.
+template <std::integral Offset>
+struct PackedStrings {
+  std::span<const Offset> offsets;
+  const char* bytes;
+};
+template <class Offsets>
+PackedStrings(const Offsets&, const char*)
+    -> PackedStrings<std::ranges::range_value_t<Offsets>>;
+
 // A view of any random-access range of integers or of strings: a vector, an
 // array, a span or a braced list. A signed integer is sign-extended to 64 bits.
 class AnyKeys {
@@ -55,12 +67,22 @@ class AnyKeys {
       direct_ = std::span(
           reinterpret_cast<const uint64_t*>(std::ranges::data(keys)), size_);
     } else {
+      if constexpr (std::convertible_to<const Range&,
+                                        std::span<const std::string>>) {
+        direct_ = KeyBatch::OfStringObjects(keys);
+      }
       using Key = std::conditional_t<IntegerElement<Element>, uint64_t,
                                      std::string_view>;
       range_ = &keys;
       convert_ = Convert<Range, Key>;
     }
   }
+
+  template <class Offset>
+  AnyKeys(const PackedStrings<Offset>& keys)
+      : range_(&keys),
+        convert_(Convert<PackedStrings<Offset>, std::string_view>),
+        size_(std::max<size_t>(keys.offsets.size(), 1) - 1) {}
 
   size_t size() const { return size_; }
 
@@ -72,10 +94,14 @@ class AnyKeys {
     return slice;
   }
 
-  // Passes all the keys to `use` in order, as one KeyBatch or several.
+  // Passes all the keys to `use` in order, as one KeyBatch or several, in a
+  // form that these draws take.
   template <class Use>
-  void ForEachBatch(const Use& use) const {
-    if (convert_ != nullptr) return convert_(*this, use);
+  void ForEachBatch(const Draws& draws, const Use& use) const {
+    if (convert_ != nullptr &&
+        !(direct_.has_string_objects() && draws.takes_string_objects())) {
+      return convert_(*this, use);
+    }
     use(direct_.Slice(first_, size_));
   }
 
@@ -85,18 +111,26 @@ class AnyKeys {
   template <class Range, class Key>
   static void Convert(const AnyKeys& keys, UseBatch use) {
     constexpr size_t kRun = 4096;
-    const auto begin =
-        std::ranges::begin(*static_cast<const Range*>(keys.range_)) +
-        keys.first_;
+    const Range& range = *static_cast<const Range*>(keys.range_);
     std::vector<Key> run;
     for (size_t done = 0; done < keys.size_; done += kRun) {
       run.resize(std::min(kRun, keys.size_ - done));
-      std::ranges::copy_n(begin + done, run.size(), run.begin());
+      size_t i = keys.first_ + done;
+      for (Key& key : run) key = At(range, i++);
       use(run);
     }
   }
 
-  // Either keys that kernels read in place, or a range and its conversion.
+  template <class Range>
+  static decltype(auto) At(const Range& range, size_t i) {
+    return std::ranges::begin(range)[i];
+  }
+  template <class Offset>
+  static std::string_view At(const PackedStrings<Offset>& range, size_t i) {
+    return {range.bytes + range.offsets[i], range.bytes + range.offsets[i + 1]};
+  }
+
+  // Keys that kernels read in place, a range and its conversion, or both.
   KeyBatch direct_;
   const void* range_ = nullptr;
   void (*convert_)(const AnyKeys&, UseBatch) = nullptr;

@@ -1,6 +1,7 @@
 #include "bloomlab/filters/file_io.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -157,6 +158,30 @@ absl::StatusOr<std::ifstream> OpenForReading(const fs::path& path) {
   if (file && !is_folder) return file;
   return absl::ErrnoToStatus(is_folder ? EISDIR : errno,
                              "cannot read " + path.string());
+}
+
+absl::StatusOr<std::shared_ptr<const std::string_view>> MapFile(
+    const fs::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0)
+    return absl::ErrnoToStatus(errno, "cannot read " + path.string());
+  struct stat status = {};
+  fstat(file, &status);
+  const size_t size = status.st_size;
+  void* const start =
+      size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_SHARED, file, 0);
+  const int error = errno;
+  close(file);
+  if (!S_ISREG(status.st_mode))
+    return BadInput("cannot map %s: it is not a regular file", path.string());
+  if (start == MAP_FAILED)
+    return absl::ErrnoToStatus(error, "cannot map " + path.string());
+  return std::shared_ptr<const std::string_view>(
+      new std::string_view(static_cast<const char*>(start), size),
+      [start, size](const std::string_view* bytes) {
+        munmap(start, size);
+        delete bytes;
+      });
 }
 
 }  // namespace bloomlab

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <initializer_list>
 #include <iosfwd>
+#include <memory>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -30,5 +31,9 @@ absl::Status WriteFile(const std::filesystem::path& path,
                        IfExists if_exists);
 
 absl::StatusOr<std::ifstream> OpenForReading(const std::filesystem::path& path);
+
+// A regular file's bytes through mmap, for as long as the pointer is held.
+absl::StatusOr<std::shared_ptr<const std::string_view>> MapFile(
+    const std::filesystem::path& path);
 
 }  // namespace bloomlab

@@ -7,14 +7,15 @@
 //   if (filter->MayContain("pear")) ...
 //
 // Const methods are safe from many threads, and so are the Concurrent ones
-// beside each other. For one key at a time, typed_filter.h is faster;
-// filter_file.h saves and loads.
+// beside each other. filter_file.h saves and loads, and filter_group.h asks
+// many filters for one key.
 
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,8 +26,8 @@
 #include "bloomlab/filters/any_keys.h"
 #include "bloomlab/filters/filter_options.h"
 #include "bloomlab/filters/internal/bit_array.h"
+#include "bloomlab/filters/internal/core.h"
 #include "bloomlab/filters/layout.h"
-#include "bloomlab/hashing/internal/draws.h"
 
 namespace bloomlab {
 
@@ -38,30 +39,49 @@ class Filter {
       const FilterSpec& spec, uint64_t seed,
       const Target& target = Targets().front());
 
+  // Answers from `words` where they lie, which must outlive the result. They
+  // are those of words(); lookups are fastest if they start on a 64-byte
+  // boundary.
+  static absl::StatusOr<std::unique_ptr<const Filter>> View(
+      const FilterSpec& spec, uint64_t seed, std::span<const uint64_t> words);
+
   // Filters move. A copy can be large and can fail, so it takes a call.
   Filter(Filter&&) noexcept;
   Filter& operator=(Filter&&) noexcept;
   ~Filter();
   absl::StatusOr<Filter> Clone() const;
 
-  void Insert(uint64_t key);
-  void Insert(std::string_view key);
+  void Insert(uint64_t key) { core_.integer.insert(core_, key); }
+  void Insert(std::string_view key) { core_.string.insert(core_, key); }
   void Insert(const AnyKeys& keys);
   void Insert(std::initializer_list<std::string_view> keys) {
     Insert(AnyKeys(keys));
   }
 
   // False means that the key was never inserted.
-  bool MayContain(uint64_t key) const;
-  bool MayContain(std::string_view key) const;
+  bool MayContain(uint64_t key) const {
+    return core_.integer.lookup(core_, key);
+  }
+  bool MayContain(std::string_view key) const {
+    return core_.string.lookup(core_, key);
+  }
   // One answer per key. Fails unless `found` has as many elements.
   absl::Status MayContain(const AnyKeys& keys, std::span<bool> found) const;
   void MayContain(const AnyKeys& keys, bool* found) const;
   size_t CountMayContain(const AnyKeys& keys) const;
 
+  // Inserts, and says whether the key was new: what !MayContain(key) would have
+  // said just before. So a new key is taken for an old one with chance F. In a
+  // batch, a repeated key is new at most once.
+  bool InsertIfNew(uint64_t key);
+  bool InsertIfNew(std::string_view key);
+  absl::Status InsertIfNew(const AnyKeys& keys, std::span<bool> is_new);
+
   // 0.25 and 0.75 would be one key: pass a float's bits, or its bytes. And
   // {"a", "b"} would be one string_view, from one pointer to the other.
   void Insert(LossyKey auto key) = delete;
+  bool InsertIfNew(LossyKey auto key) = delete;
+  bool InsertIfNew(std::initializer_list<std::string_view>) = delete;
   bool MayContain(LossyKey auto key) const = delete;
   bool MayContain(std::initializer_list<std::string_view>) const = delete;
 
@@ -101,9 +121,9 @@ class Filter {
   FilterSpec spec() const { return {layout_, num_bits(), k(), strategy()}; }
   const Layout& layout() const { return *layout_; }
   const Geometry& geometry() const { return geometry_; }
-  const Strategy& strategy() const { return draws_.strategy(); }
-  const Target& target() const { return draws_.target(); }
-  uint64_t seed() const { return draws_.seed(); }
+  const Strategy& strategy() const { return core_.draws.strategy(); }
+  const Target& target() const { return core_.draws.target(); }
+  uint64_t seed() const { return core_.draws.seed(); }
   uint64_t num_bits() const { return geometry_.num_bits(); }
   int k() const { return geometry_.k; }
   // Options that create an empty filter like this one.
@@ -116,18 +136,14 @@ class Filter {
   std::span<uint64_t> mutable_words() { return bits_.words(); }
 
  private:
-  Filter(const Layout& layout, const Geometry& geometry, Draws draws,
-         BitArray bits);
+  friend class FilterGroup;
 
-  template <class Key>
-  void InsertOne(Key key);
-  template <class Key>
-  bool MayContainOne(Key key) const;
+  Filter(const FilterSpec& spec, uint64_t seed, const Target& target,
+         BitArray bits);
 
   const Layout* layout_;
   Geometry geometry_;
-  Draws draws_;
-  const Kernels* kernels_;
+  Core core_;
   BitArray bits_;
 };
 

@@ -133,10 +133,10 @@ absl::Status Damaged(std::string_view reason) {
       absl::StrFormat("the file is damaged: %s", reason));
 }
 
-absl::StatusOr<Header> ReadHeader(std::istream& in) {
+absl::StatusOr<Header> ParseHeader(std::string_view bytes) {
   Header header = {};
-  in.read(reinterpret_cast<char*>(&header), sizeof(header));
-  const auto size = static_cast<size_t>(in.gcount());
+  const size_t size =
+      bytes.copy(reinterpret_cast<char*>(&header), sizeof(header));
   if (size == 0) return absl::DataLossError("the file is empty");
   if (!std::equal(kMagic.begin(),
                   kMagic.begin() + std::min(size, kMagic.size()),
@@ -162,8 +162,22 @@ absl::StatusOr<Header> ReadHeader(std::istream& in) {
   return header;
 }
 
-absl::Status CheckContents(const Filter& filter, const Header& header) {
-  if (Checksum(StoredBits(filter)) != header.bits_checksum) {
+absl::StatusOr<FilterSpec> SpecOf(const Header& header) {
+  const std::string hash = GetName(header.hash);
+  BLOOMLAB_ASSIGN_OR_RETURN(
+      const Strategy strategy,
+      FindStrategy(header.version == 1 ? HashOfVersion1(hash) : hash,
+                   GetName(header.scheme), header.hash_bits));
+  BLOOMLAB_RETURN_IF_ERROR(CheckSavable(*strategy.hash));
+  BLOOMLAB_ASSIGN_OR_RETURN(const Layout* layout,
+                            FindLayout(GetName(header.layout)));
+  return FilterSpec{layout, header.num_bits, header.k, strategy};
+}
+
+absl::Status CheckContents(const Filter& filter, const Header& header,
+                           Verify verify) {
+  if (verify == Verify::kYes &&
+      Checksum(StoredBits(filter)) != header.bits_checksum) {
     return Damaged("its bits fail the checksum");
   }
   if (const uint64_t end = filter.num_bits();
@@ -212,24 +226,37 @@ absl::Status WriteFilter(const Filter& filter, std::ostream& out,
 }
 
 absl::StatusOr<Filter> ReadFilter(std::istream& in, FilterNotes* notes) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const Header header, ReadHeader(in));
-  const std::string hash = GetName(header.hash);
-  const FilterOptions options = {
-      .num_bits = header.num_bits,
-      .k = header.k,
-      .layout = GetName(header.layout),
-      .hash = header.version == 1 ? HashOfVersion1(hash) : hash,
-      .scheme = GetName(header.scheme),
-      .seed = header.seed,
-      .hash_bits = header.hash_bits};
+  std::array<char, sizeof(Header)> start;
+  in.read(start.data(), start.size());
   BLOOMLAB_ASSIGN_OR_RETURN(
-      const Strategy strategy,
-      FindStrategy(options.hash, options.scheme, options.hash_bits));
-  BLOOMLAB_RETURN_IF_ERROR(CheckSavable(*strategy.hash));
-  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, ReadStoredBits(in, options));
-  BLOOMLAB_RETURN_IF_ERROR(CheckContents(filter, header));
+      const Header header,
+      ParseHeader({start.data(), static_cast<size_t>(in.gcount())}));
+  BLOOMLAB_ASSIGN_OR_RETURN(const FilterSpec spec, SpecOf(header));
+  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter,
+                            ReadStoredBits(in, spec, header.seed));
+  BLOOMLAB_RETURN_IF_ERROR(CheckContents(filter, header, Verify::kYes));
   if (notes != nullptr) *notes = {header.key_kind, header.num_keys};
   return filter;
+}
+
+absl::StatusOr<FilterView> ViewFilter(std::string_view bytes,
+                                      FilterNotes* notes, Verify verify) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const Header header, ParseHeader(bytes));
+  BLOOMLAB_ASSIGN_OR_RETURN(const FilterSpec spec, SpecOf(header));
+  BLOOMLAB_ASSIGN_OR_RETURN(
+      FilterView view,
+      ViewStoredBits(bytes.substr(sizeof(Header)), spec, header.seed));
+  BLOOMLAB_RETURN_IF_ERROR(CheckContents(*view, header, verify));
+  if (notes != nullptr) *notes = {header.key_kind, header.num_keys};
+  return view;
+}
+
+absl::StatusOr<FilterView> MapFilter(const std::filesystem::path& path,
+                                     FilterNotes* notes, Verify verify) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto bytes, MapFile(path));
+  const absl::StatusOr<FilterView> view = ViewFilter(*bytes, notes, verify);
+  if (!view.ok()) return WithContext(path.string(), view.status());
+  return FilterView(view->get(), [keep = std::pair(bytes, *view)](auto*) {});
 }
 
 }  // namespace bloomlab

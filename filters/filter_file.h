@@ -12,6 +12,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <iosfwd>
+#include <memory>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -47,5 +49,25 @@ absl::Status WriteFilter(const Filter& filter, std::ostream& out,
                          const FilterNotes& notes = {});
 absl::StatusOr<Filter> ReadFilter(std::istream& in,
                                   FilterNotes* notes = nullptr);
+
+// A filter that reads its bits where they lie, and so cannot be changed.
+using FilterView = std::shared_ptr<const Filter>;
+
+// Whether to read all the bits for their checksum. Without, a view opens in
+// constant time, and damage to its bits gives wrong answers; it still never
+// reads out of bounds.
+enum class Verify : bool { kNo, kYes };
+
+// Views the bytes of a filter file, which must start at a multiple of 8 in
+// memory (64 is fastest) and outlive the view.
+absl::StatusOr<FilterView> ViewFilter(std::string_view bytes,
+                                      FilterNotes* notes = nullptr,
+                                      Verify verify = Verify::kYes);
+
+// Views a file through mmap. SaveFilter may replace the file meanwhile, but
+// nothing may cut it or write into it.
+absl::StatusOr<FilterView> MapFilter(const std::filesystem::path& path,
+                                     FilterNotes* notes = nullptr,
+                                     Verify verify = Verify::kYes);
 
 }  // namespace bloomlab

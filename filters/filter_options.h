@@ -17,6 +17,10 @@ namespace bloomlab {
 // builds repeatable and mergeable.
 inline constexpr uint64_t kDefaultSeed = 0xb1001ab5eed5;
 
+// The fastest hash that passes every quality test, on any CPU with AES
+// instructions.
+inline constexpr char kDefaultHash[] = "aes";
+
 struct FilterOptions {
   // Any two of the first three, with K if you like (see Goal), or just num_bits
   // and k. num_bits is a ceiling, rounded down to whole blocks.
@@ -27,7 +31,7 @@ struct FilterOptions {
 
   // Names as in `bloomlab list`; an empty one means the default.
   std::string layout = {};
-  std::string hash = "xxh3";
+  std::string hash = kDefaultHash;
   std::string scheme = {};
   // By default DefaultSeed(). If one filter's answers choose the keys of
   // another, as in a cascade, give each a seed of its own.

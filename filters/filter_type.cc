@@ -3,7 +3,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "bloomlab/filters/internal/count_found.h"
+#include "bloomlab/filters/internal/answers.h"
 #include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {

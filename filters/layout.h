@@ -23,6 +23,7 @@
 
 namespace bloomlab {
 
+struct DrawRanges;
 struct Kernels;
 
 // A layout at a given M and K.
@@ -61,7 +62,8 @@ struct LayoutTraits {
 
 class Layout final : public FilterType {
  public:
-  using KernelsOn = const Kernels*(const Target& target);
+  using KernelsOn = const Kernels*(const Target& target,
+                                   const DrawRanges& ranges);
 
   Layout(const LayoutTraits& traits, KernelsOn* kernels_on);
 

@@ -4,8 +4,10 @@
 
 absl::Status bloomlab::CheckTyped(const Filter& filter, const char* layout,
                                   int k, const char* hash) {
-  if (filter.spec() == FilterSpec{*FindFilterType(layout), filter.num_bits(), k,
-                                  *FindStrategy(hash)}) {
+  if (hash == nullptr) hash = filter.strategy().hash->name.c_str();
+  const Strategy strategy = {*FindHash(hash), Scheme::kRemix, 64};
+  if (filter.spec() ==
+      FilterSpec{*FindFilterType(layout), filter.num_bits(), k, strategy}) {
     return absl::OkStatus();
   }
   return BadInput(

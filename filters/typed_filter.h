@@ -7,9 +7,9 @@
 //   seen->Insert(42);
 //   if (seen->MayContain("pear")) ...
 //
-// A third argument chooses the hash; typed::Aes is the fastest sound one.
-// It writes the bytes of a bloomlab::Filter with the `remix` scheme, and is one
-// underneath: use dynamic() for batches and to save it.
+// A third argument fixes the hash. It writes the bytes of a bloomlab::Filter
+// with the `remix` scheme, and is one underneath: use dynamic() for batches and
+// to save it.
 
 #pragma once
 
@@ -41,7 +41,8 @@
 #endif
 
 namespace bloomlab {
-// Says how the filter differs from this type, if it does.
+// Says how the filter differs from this type, if it does. A null hash
+// stands for any.
 absl::Status CheckTyped(const Filter& filter, const char* layout, int k,
                         const char* hash);
 }  // namespace bloomlab
@@ -50,11 +51,18 @@ HWY_BEFORE_NAMESPACE();
 namespace bloomlab {
 namespace HWY_NAMESPACE {
 
+// Whichever hash the options or the filter name. `aes` is inlined where your
+// flags have its instructions, and any other takes Filter's one-key call.
+struct AnyHash : Aes {
+  using Aes::Aes;
+};
+
 // Layout and Family are classes of filters/bloom/layouts/ and
 // hashing/families/.
-template <class Layout, int kK, class Family = Xxh3>
+template <class Layout, int kK, class Family = AnyHash>
 class TypedFilter {
   static constexpr LayoutTraits kTraits = Layout::kTraits;
+  static constexpr bool kAnyHash = std::same_as<Family, AnyHash>;
   static constexpr bool kBlocked = kTraits.blocked();
   static_assert(kK >= 1 && kK <= kTraits.max_k &&
                     (!kBlocked || kK % kTraits.groups == 0),
@@ -68,7 +76,7 @@ class TypedFilter {
   static absl::StatusOr<TypedFilter> Create(FilterOptions options) {
     options.layout = kTraits.name;
     options.k = kK;
-    options.hash = Family::kTraits.name;
+    if (!kAnyHash) options.hash = Family::kTraits.name;
     absl::StatusOr<Filter> filter = Filter::Create(options);
     if (!filter.ok()) return filter.status();
     return From(*std::move(filter));
@@ -76,23 +84,19 @@ class TypedFilter {
 
   // Takes over a filter, such as a loaded one, if it is of this type.
   static absl::StatusOr<TypedFilter> From(Filter&& filter) {
-    absl::Status status =
-        CheckTyped(filter, kTraits.name, kK, Family::kTraits.name);
+    absl::Status status = CheckTyped(filter, kTraits.name, kK,
+                                     kAnyHash ? nullptr : Family::kTraits.name);
     if (!status.ok()) return status;
     return TypedFilter(std::move(filter));
   }
 
-  BLOOMLAB_TYPED_INLINE void Insert(uint64_t key) {
-    OneKey<Layout>::Insert(ranges(), DrawsOf(hash_, key), words_);
-  }
-  BLOOMLAB_TYPED_INLINE void Insert(std::string_view key) {
-    InsertHash(hash_(key));
-  }
+  BLOOMLAB_TYPED_INLINE void Insert(uint64_t key) { InsertKey(key); }
+  BLOOMLAB_TYPED_INLINE void Insert(std::string_view key) { InsertKey(key); }
   BLOOMLAB_TYPED_INLINE bool MayContain(uint64_t key) const {
-    return OneKey<Layout>::Lookup(ranges(), DrawsOf(hash_, key), words_);
+    return LookupKey(key);
   }
   BLOOMLAB_TYPED_INLINE bool MayContain(std::string_view key) const {
-    return MayContainHash(hash_(key));
+    return LookupKey(key);
   }
 
   // As in Filter.
@@ -118,7 +122,23 @@ class TypedFilter {
         words_(filter_->mutable_words().data()),
         range_(kBlocked ? filter_->geometry().blocks
                         : filter_->geometry().group_bits()),
-        hash_(filter_->seed()) {}
+        hash_(filter_->seed()),
+        has_family_(filter_->strategy().hash->name == Family::kTraits.name) {}
+
+  template <class Key>
+  BLOOMLAB_TYPED_INLINE void InsertKey(Key key) {
+    if (!inlines()) return filter_->Insert(key);
+    OneKey<Layout>::Insert(ranges(), DrawsOf(hash_, key), words_);
+  }
+  template <class Key>
+  BLOOMLAB_TYPED_INLINE bool LookupKey(Key key) const {
+    if (!inlines()) return filter_->MayContain(key);
+    return OneKey<Layout>::Lookup(ranges(), DrawsOf(hash_, key), words_);
+  }
+
+  HWY_INLINE bool inlines() const {
+    return !kAnyHash || (BLOOMLAB_HAS_AES && HWY_LIKELY(has_family_));
+  }
 
   // A layout reads either its blocks or its positions.
   HWY_INLINE DrawRanges ranges() const { return {range_, range_, kK}; }
@@ -128,7 +148,8 @@ class TypedFilter {
   std::unique_ptr<Filter> filter_;
   uint64_t* words_;
   uint64_t range_;
-  Family hash_;
+  std::conditional_t<kAnyHash, Aes, Family> hash_;
+  bool has_family_;
 };
 
 }  // namespace HWY_NAMESPACE
@@ -144,6 +165,7 @@ HWY_AFTER_NAMESPACE();
 #undef BLOOMLAB_FOR_TARGET
 #undef BLOOMLAB_HAS_AES
 #undef BLOOMLAB_HAS_BYTE_PERMUTE
+#undef BLOOMLAB_HAS_MASKED_LOAD
 #undef BLOOMLAB_HAS_ROTATION
 #undef BLOOMLAB_HAS_WORD_PERMUTE
 #undef BLOOMLAB_HWY_AT_LEAST

@@ -4,11 +4,38 @@
 #include <deque>
 #include <mutex>
 
-#include "bloomlab/hashing/internal/registry.h"
 #include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
+
+// The lists of families/all-inl.h, as compiled for one target.
+using HashesOn = const std::vector<Hash>&(const Target& target);
+HashesOn PublishedHashesOn, OwnHashesOn, SimpleHashesOn, RetiredHashesOn;
+
 namespace {
+
+// Each binds on whichever target it is asked for.
+std::deque<Hash> BuiltInHashes() {
+  std::deque<Hash> hashes;
+  for (HashesOn* on :
+       {PublishedHashesOn, OwnHashesOn, SimpleHashesOn, RetiredHashesOn}) {
+    const std::vector<Hash>& list = on(Targets().back());
+    for (size_t i = 0; i < list.size(); ++i) {
+      Hash& hash = hashes.emplace_back(list[i]);
+      if (hash.gives_draws()) {
+        hash.bind_draws = [on, i](uint64_t seed, auto ranges, int hash_bits,
+                                  const Target& target) {
+          return on(target)[i].bind_draws(seed, ranges, hash_bits, target);
+        };
+      } else {
+        hash.bind = [on, i](uint64_t seed, const Target& target) {
+          return on(target)[i].bind(seed, target);
+        };
+      }
+    }
+  }
+  return hashes;
+}
 
 struct Registry {
   std::mutex mutex;

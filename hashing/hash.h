@@ -42,6 +42,8 @@ struct Hash {
   // Set if a corrected function has taken over this one's name. A retired hash
   // serves stored filters and runs, and is left out of Hashes().
   std::string former_name = {};
+  // Whether its functions also take KeyBatch::OfStringObjects.
+  bool takes_string_objects = false;
 
   // The member of the family that a seed selects. Empty for a family that
   // gives draws directly.
@@ -63,7 +65,7 @@ struct Hash {
   bool gives_draws() const { return !bind; }
 };
 
-// The built-in families, the default first, then those registered since.
+// The built-in families, xxh3 first, then those registered since.
 // The pointers stay valid for the life of the process.
 std::vector<const Hash*> Hashes();
 // Also finds retired hashes.

@@ -96,6 +96,9 @@ double TimedFilter::Fill(KeyBatch members, const Task& task) {
     if (built.ok()) filter_ = *std::move(built);
   } else if (Filter* bloom = filter_->AsBloom(); bloom && task.threads > 1) {
     stream([&](KeyBatch batch) { bloom->InsertParallel(batch, task.threads); });
+  } else if (bloom && options_.owned_strings && members.has_strings() &&
+             task.api == Api::kBatch && members.size() == num_inserted()) {
+    bloom->Insert(workload_.owned_insertions(members));
   } else {
     stream([&](KeyBatch b) { status_.Update(filter_->Insert(b, task.api)); });
   }

@@ -35,6 +35,17 @@ void Pack(KeyBuffer& keys) {
   }
 }
 
+// Copies the buffer's strings to `owned`, once, and points its views there.
+const std::vector<std::string>& Own(KeyBuffer& buffer,
+                                    std::vector<std::string>& owned) {
+  if (owned.empty()) {
+    owned =
+        std::vector<std::string>(buffer.strings.begin(), buffer.strings.end());
+    std::ranges::copy(owned, buffer.strings.begin());
+  }
+  return owned;
+}
+
 }  // namespace
 
 double MeanKeyBytes(const KeySource& source) {
@@ -101,13 +112,13 @@ const Queries& Workload::queries(double hit_rate) {
 
 const std::vector<std::string>& Workload::owned_queries(double hit_rate) {
   queries(hit_rate);
-  auto& [keys, is_member, storage, owned] = queries_[hit_rate];
-  if (owned.empty()) {
-    owned = std::vector<std::string>(storage.strings.begin(),
-                                     storage.strings.end());
-    std::ranges::copy(owned, storage.strings.begin());
-  }
-  return owned;
+  Queries& pool = queries_[hit_rate];
+  return Own(pool.storage, pool.owned);
+}
+
+std::span<const std::string> Workload::owned_insertions(KeyBatch part) {
+  return std::span(Own(storage_, owned_insertions_))
+      .subspan(part.strings().data() - storage_.strings.data(), part.size());
 }
 
 }  // namespace bloomlab

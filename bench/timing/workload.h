@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,8 @@ class Workload {
   // The same strings as a program would hold them; none for integers. From then
   // on queries() views these, so that every filter reads the same memory.
   const std::vector<std::string>& owned_queries(double hit_rate);
+  // Likewise for a part of insertions(), whose keys must be generated strings.
+  std::span<const std::string> owned_insertions(KeyBatch part);
 
  private:
   const KeySource& source_;
@@ -65,6 +68,7 @@ class Workload {
   size_t num_queries_;
   KeyBuffer storage_;
   KeyBatch insertions_;
+  std::vector<std::string> owned_insertions_;
   std::map<double, Queries> queries_;
 };
 

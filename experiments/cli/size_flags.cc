@@ -1,4 +1,5 @@
 #include "bloomlab/experiments/cli/size_flags.h"
+#include "bloomlab/filters/filter_options.h"
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -75,7 +76,7 @@ absl::StatusOr<Goal> ParseGoal(const Settings& arguments,
 absl::StatusOr<Strategy> ParseStrategy(const Settings& arguments) {
   BLOOMLAB_ASSIGN_OR_RETURN(const std::optional<int> hash_bits,
                             arguments.GetInt("hash-bits", 1, 64));
-  return FindStrategy(arguments.Text("hash", Hashes().front()->name),
+  return FindStrategy(arguments.Text("hash", kDefaultHash),
                       arguments.Text("scheme"), hash_bits);
 }
 

@@ -80,17 +80,14 @@ struct Twins {
            std::ranges::to<Values>();
   }
 
-  // A pair counts once, even if both its keys were given.
-  Values DistinctFlips() const {
-    auto pairs = std::views::zip_transform(
-                     [](uint64_t a, uint64_t b) {
-                       return std::pair(a ^ b, std::min(a, b));
-                     },
-                     before, after) |
-                 std::ranges::to<std::vector>();
-    std::ranges::sort(pairs);
-    pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
-    return pairs | std::views::keys | std::ranges::to<Values>();
+  // Of the pairs in rising order only, so that none counts twice where both its
+  // keys were given.
+  Values RisingFlips() const {
+    Values flips;
+    for (const auto [a, b] : std::views::zip(before, after)) {
+      if (a < b) flips.push_back(a ^ b);
+    }
+    return flips;
   }
 };
 
@@ -157,10 +154,10 @@ Values HashesNearFirst(const FunctionPair& hash, KeyBatch keys) {
 // Collisions.
 
 // Only an excess fails. The z is the signed root of the Poisson deviance.
-QualityTest Collisions(std::string_view name, Values values, int bits) {
-  std::ranges::sort(values);
-  const auto found = static_cast<double>(std::ranges::unique(values).size());
-  const auto keys = static_cast<double>(values.size());
+QualityTest Collisions(std::string_view name, size_t repeats, size_t count,
+                       int bits) {
+  const auto found = static_cast<double>(repeats);
+  const auto keys = static_cast<double>(count);
   const double load = std::ldexp(keys, -bits);
   // The exact form cancels at light load.
   const double expected =
@@ -178,9 +175,14 @@ QualityTest CollisionsAtEnds(std::string_view name, const Values& values,
                              int bits) {
   const int kept = std::min(bits, kEndBits);
   const auto from = [&](int shift) {
-    Values ends = values;
-    for (uint64_t& end : ends) end = (end >> shift) % (uint64_t{1} << kept);
-    return Collisions(name, std::move(ends), kept);
+    std::vector<bool> seen(size_t{1} << kept);
+    size_t repeats = 0;
+    for (const uint64_t value : values) {
+      auto is_seen = seen[(value >> shift) & (seen.size() - 1)];
+      repeats += is_seen;
+      is_seen = true;
+    }
+    return Collisions(name, repeats, values.size(), kept);
   };
   return Worse(from(0), from(bits - kept));
 }
@@ -262,8 +264,8 @@ void TestNearKeys(const FunctionPair& hash, KeyBatch keys,
     AddAvalancheRow(flips, hash.bits(), avalanche, quality.avalanche);
     pooled.append_range(flips | std::views::take(kCorrelationKeys));
     differential = Worse(
-        differential, CollisionsAtEnds(differential.name, twins.DistinctFlips(),
-                                       hash.bits()));
+        differential,
+        CollisionsAtEnds(differential.name, twins.RisingFlips(), hash.bits()));
   }
   quality.tests.append_range(std::array{
       avalanche, BitIndependence(pooled, hash.bits(), quality.correlation),
@@ -318,8 +320,10 @@ void TestSpread(const FunctionPair& hash, KeyBatch keys, HashQuality& quality) {
   };
   quality.tests.push_back(alone("high-bits", high));
   quality.tests.push_back(alone("low-bits", low));
-  quality.tests.push_back(
-      Collisions("collisions", hash.Apply(keys), hash.bits()));
+  Values all = hash.Apply(keys);
+  std::ranges::sort(all);
+  quality.tests.push_back(Collisions(
+      "collisions", std::ranges::unique(all).size(), all.size(), hash.bits()));
   quality.tests.push_back(Worse(paired(high), paired(low)));
 }
 

@@ -46,8 +46,8 @@ absl::StatusOr<BenchAxes> AxesOf(const Settings& grid) {
   return axes;
 }
 
-// None if the race does not take place. Strings race only in batch lookups of
-// the two looser cases, and short of main memory, where the keys matter little.
+// None if the race does not take place. Strings race only in the
+// two looser cases, and short of main memory, where the keys matter little.
 // Single calls race in the cases that are open to any layout.
 std::vector<Contest> ContestsOf(const Race& race, const BenchAxes& axes) {
   const Case& rules = *race.rules;
@@ -60,11 +60,10 @@ std::vector<Contest> ContestsOf(const Race& race, const BenchAxes& axes) {
   std::vector<Contest> contests;
   for (const auto [target, api, op] :
        std::views::cartesian_product(axes.targets, axes.apis, axes.ops)) {
-    if (api == Api::kSingle &&
-        (target != &Targets().front() || strings || rules.layout)) {
+    if (api == Api::kSingle && (target != &Targets().front() || rules.layout)) {
       continue;
     }
-    if (op == Op::kInsert && !strings) contests.push_back({{op, api}, target});
+    if (op == Op::kInsert) contests.push_back({{op, api}, target});
     for (const double hit_rate : axes.hit_rates) {
       if (op == Op::kLookup) contests.push_back({{op, api, hit_rate}, target});
     }
@@ -156,7 +155,7 @@ absl::StatusOr<std::vector<Race>> ScheduleRaces(const Settings& grid,
   }
   if (races.empty()) {
     return BadInput(
-        "nothing is left to time: strings race only in batch lookups of 1pct "
+        "nothing is left to time: strings race only in 1pct "
         "and 0.1pct up to 64 MiB, parquet up to 128 MiB, and single calls in "
         "the pct cases on the best target");
   }

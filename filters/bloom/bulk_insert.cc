@@ -43,8 +43,9 @@ struct Job {
   }
 
   void InsertInto(std::span<uint64_t> filter, const AnyKeys& some) const {
-    some.ForEachBatch(
-        [&](KeyBatch batch) { kernels.insert(draws, batch, filter.data()); });
+    some.ForEachBatch(draws, [&](KeyBatch batch) {
+      kernels.insert(draws, batch, filter.data());
+    });
   }
 };
 
@@ -73,7 +74,7 @@ class Regions {
     std::array<uint64_t*, kCount + 1> ends = starts;
 
     std::array<uint64_t, 1024> buffer{};
-    all_keys.ForEachBatch([&](KeyBatch keys) {
+    all_keys.ForEachBatch(job_.draws, [&](KeyBatch keys) {
       for (size_t first = 0; first < keys.size(); first += buffer.size()) {
         const std::span<const uint64_t> hashes =
             HashesOf(keys.Slice(first, buffer.size()), buffer.data());
@@ -182,7 +183,7 @@ void BulkInsert(const Kernels& kernels, const Draws& draws, const AnyKeys& keys,
 
 void InsertAtomically(const Kernels& kernels, const Draws& draws,
                       const AnyKeys& keys, uint64_t* words) {
-  keys.ForEachBatch([&](KeyBatch batch) {
+  keys.ForEachBatch(draws, [&](KeyBatch batch) {
     kernels.visit(draws, batch, words,
                   [words](size_t /*key*/, uint64_t word, uint64_t mask) {
                     __atomic_fetch_or(words + word, mask, __ATOMIC_RELAXED);

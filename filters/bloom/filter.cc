@@ -10,35 +10,58 @@
 #include "bloomlab/filters/bloom/bulk_insert.h"
 #include "bloomlab/filters/bloom/fill.h"
 #include "bloomlab/filters/bloom/kernels/kernels.h"
-#include "bloomlab/filters/internal/count_found.h"
+#include "bloomlab/filters/internal/answers.h"
 #include "bloomlab/hashing/internal/status.h"
 
 namespace bloomlab {
 namespace {
 
-absl::Status CheckRoom(size_t num_keys, std::span<bool> found) {
-  if (found.size() == num_keys) return absl::OkStatus();
-  return BadInput("there are %d keys, but %d places for their answers",
-                  num_keys, found.size());
-}
-
+// The one-key calls of a filter whose hash is not fused with its probe.
 template <class Key>
-uint64_t HashOf(const Draws& draws, Key key) {
-  uint64_t hash = 0;
-  draws.hash()(std::span(&key, 1), &hash);
-  return hash;
-}
+struct Unfused {
+  static uint64_t Hash(const Core& core, Key key) {
+    uint64_t hash = 0;
+    core.draws.hash()(std::span(&key, 1), &hash);
+    return hash;
+  }
 
-// A batch kernel takes 30 ns to start and drain. So for a few keys under
-// `remix` this calls use(index, hash) for each, and returns true.
+  static void Insert(const Core& core, Key key) {
+    if (core.draws.strategy().scheme == Scheme::kRemix)
+      return core.kernels->insert_hash(core, Hash(core, key));
+    core.kernels->insert(core.draws, std::span(&key, 1), core.words);
+  }
+
+  static bool Lookup(const Core& core, Key key) {
+    if (core.draws.strategy().scheme == Scheme::kRemix)
+      return core.kernels->lookup_hash(core, Hash(core, key));
+    bool found = false;
+    core.kernels->lookup(core.draws, std::span(&key, 1), core.words, &found);
+    return found;
+  }
+
+  static constexpr KeyCalls<Key> kCalls = {Insert, Lookup, Hash};
+};
+
+// A batch kernel takes 30 ns to start and drain, so these go one by one.
+constexpr size_t kFewKeys = 7;
+
+// For a few keys under `remix`, calls use(index, hash) for each and returns
+// true.
 template <class Use>
 bool ForFewHashes(const Draws& draws, KeyBatch keys, const Use& use) {
-  std::array<uint64_t, 7> hashes;
+  std::array<uint64_t, kFewKeys> hashes;
   if (keys.size() > hashes.size() || draws.strategy().scheme != Scheme::kRemix)
     return false;
   draws.hash()(keys, hashes.data());
   for (size_t i = 0; i < keys.size(); ++i) use(i, hashes[i]);
   return true;
+}
+
+absl::Status CheckBloom(const FilterSpec& spec) {
+  if (spec.type->AsBloom() == nullptr)
+    return BadInput("%s is not a Bloom filter layout", spec.type->name);
+  if (spec.strategy.hash == nullptr) return BadInput("a filter needs a hash");
+  return spec.type->Check(spec);
 }
 
 absl::Status CheckTakesHashes(const Strategy& strategy) {
@@ -55,7 +78,7 @@ template <class Visit>
 void VisitWords(const Kernels& kernels, const Draws& draws, const AnyKeys& keys,
                 const uint64_t* words, const Visit& visit) {
   size_t first = 0;
-  keys.ForEachBatch([&](KeyBatch batch) {
+  keys.ForEachBatch(draws, [&](KeyBatch batch) {
     kernels.visit(draws, batch, words,
                   [&visit, first](size_t key, uint64_t word, uint64_t mask) {
                     visit(first + key, word, mask);
@@ -78,13 +101,21 @@ absl::Status Combine(Filter& filter, const Filter& other, Operator op) {
 
 }  // namespace
 
-Filter::Filter(const Layout& layout, const Geometry& geometry, Draws draws,
+Filter::Filter(const FilterSpec& spec, uint64_t seed, const Target& target,
                BitArray bits)
-    : layout_(&layout),
-      geometry_(geometry),
-      draws_(std::move(draws)),
-      kernels_(layout.kernels_on(draws_.target())),
-      bits_(std::move(bits)) {}
+    : layout_(spec.type->AsBloom()),
+      geometry_(layout_->GeometryOf(spec)),
+      core_{
+          .integer = Unfused<uint64_t>::kCalls,
+          .string = Unfused<std::string_view>::kCalls,
+          .fused_hash = {},
+          .words = bits.words().data(),
+          .kernels = layout_->kernels_on(target, RangesOf(*layout_, geometry_)),
+          .draws = {spec.strategy, seed, RangesOf(*layout_, geometry_),
+                    target}},
+      bits_(std::move(bits)) {
+  if (strategy().scheme == Scheme::kRemix) core_.kernels->fuse(core_);
+}
 
 Filter::Filter(Filter&&) noexcept = default;
 Filter& Filter::operator=(Filter&&) noexcept = default;
@@ -99,18 +130,24 @@ absl::StatusOr<Filter> Filter::Create(const FilterOptions& options) {
 
 absl::StatusOr<Filter> Filter::FromSpec(const FilterSpec& spec, uint64_t seed,
                                         const Target& target) {
-  const Layout* layout = spec.type->AsBloom();
-  if (layout == nullptr) {
-    return BadInput("%s is not a Bloom filter layout", spec.type->name);
-  }
-  if (spec.strategy.hash == nullptr) return BadInput("a filter needs a hash");
-  BLOOMLAB_ASSIGN_OR_RETURN(
-      const Geometry geometry,
-      layout->MakeGeometry(spec.num_bits, spec.parameter));
+  BLOOMLAB_RETURN_IF_ERROR(CheckBloom(spec));
   BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits, BitArray::Create(spec.num_bits));
-  return Filter(*layout, geometry,
-                Draws(spec.strategy, seed, RangesOf(*layout, geometry), target),
-                std::move(bits));
+  return Filter(spec, seed, target, std::move(bits));
+}
+
+absl::StatusOr<std::unique_ptr<const Filter>> Filter::View(
+    const FilterSpec& spec, uint64_t seed, std::span<const uint64_t> words) {
+  BLOOMLAB_RETURN_IF_ERROR(CheckBloom(spec));
+  if (words.size() != (spec.num_bits + 63) / 64) {
+    return BadInput("%d words do not hold M = %d bits", words.size(),
+                    spec.num_bits);
+  }
+  // This target reads split256 by whole lines, and here the last is half a one.
+  const bool reads_past = spec.num_bits % 512 == 256 &&
+                          Targets().front().name == "AVX3_DL" &&
+                          Targets().size() > 1;
+  return std::unique_ptr<const Filter>(new Filter(
+      spec, seed, Targets()[reads_past ? 1 : 0], BitArray::Borrow(words)));
 }
 
 FilterOptions Filter::options() const {
@@ -131,45 +168,22 @@ std::string Filter::Describe() const {
 absl::StatusOr<Filter> Filter::Clone() const {
   BLOOMLAB_ASSIGN_OR_RETURN(BitArray bits, BitArray::Create(num_bits()));
   std::ranges::copy(words(), bits.words().begin());
-  return Filter(*layout_, geometry_, draws_, std::move(bits));
-}
-
-void Filter::Insert(uint64_t key) { InsertOne(key); }
-void Filter::Insert(std::string_view key) { InsertOne(key); }
-
-template <class Key>
-void Filter::InsertOne(Key key) {
-  if (strategy().scheme != Scheme::kRemix)
-    return Insert(KeyBatch(std::span(&key, 1)));
-  kernels_->insert_hash(draws_, HashOf(draws_, key), mutable_words().data());
+  return Filter(spec(), seed(), target(), std::move(bits));
 }
 
 void Filter::Insert(const AnyKeys& keys) { InsertParallel(keys, 1); }
 
 void Filter::InsertParallel(const AnyKeys& keys, int num_threads) {
   if (keys.size() >= kMinBulkKeys)
-    return BulkInsert(*kernels_, draws_, keys, mutable_words(), num_threads);
-  uint64_t* const all = mutable_words().data();
-  keys.ForEachBatch([&](KeyBatch batch) {
-    const bool few = ForFewHashes(draws_, batch, [&](size_t, uint64_t hash) {
-      kernels_->insert_hash(draws_, hash, all);
-    });
-    if (!few) kernels_->insert(draws_, batch, all);
+    return BulkInsert(*core_.kernels, core_.draws, keys, mutable_words(),
+                      num_threads);
+  keys.ForEachBatch(core_.draws, [&](KeyBatch batch) {
+    const bool few =
+        ForFewHashes(core_.draws, batch, [&](size_t, uint64_t hash) {
+          core_.kernels->insert_hash(core_, hash);
+        });
+    if (!few) core_.kernels->insert(core_.draws, batch, core_.words);
   });
-}
-
-bool Filter::MayContain(uint64_t key) const { return MayContainOne(key); }
-bool Filter::MayContain(std::string_view key) const {
-  return MayContainOne(key);
-}
-
-template <class Key>
-bool Filter::MayContainOne(Key key) const {
-  if (strategy().scheme == Scheme::kRemix)
-    return kernels_->lookup_hash(draws_, HashOf(draws_, key), words().data());
-  bool found = false;
-  MayContain(std::span(&key, 1), &found);
-  return found;
 }
 
 absl::Status Filter::MayContain(const AnyKeys& keys,
@@ -180,18 +194,19 @@ absl::Status Filter::MayContain(const AnyKeys& keys,
 }
 
 void Filter::MayContain(const AnyKeys& keys, bool* found) const {
-  keys.ForEachBatch([&](KeyBatch batch) {
-    const bool few = ForFewHashes(draws_, batch, [&](size_t i, uint64_t hash) {
-      found[i] = kernels_->lookup_hash(draws_, hash, words().data());
-    });
-    if (!few) kernels_->lookup(draws_, batch, words().data(), found);
+  keys.ForEachBatch(core_.draws, [&](KeyBatch batch) {
+    const bool few =
+        ForFewHashes(core_.draws, batch, [&](size_t i, uint64_t hash) {
+          found[i] = core_.kernels->lookup_hash(core_, hash);
+        });
+    if (!few) core_.kernels->lookup(core_.draws, batch, words().data(), found);
     found += batch.size();
   });
 }
 
 size_t Filter::CountMayContain(const AnyKeys& keys) const {
   size_t count = 0;
-  keys.ForEachBatch([&](KeyBatch batch) {
+  keys.ForEachBatch(core_.draws, [&](KeyBatch batch) {
     count += CountFound(batch, [this](KeyBatch run, std::span<bool> found) {
       MayContain(run, found.data());
     });
@@ -201,7 +216,7 @@ size_t Filter::CountMayContain(const AnyKeys& keys) const {
 
 absl::Status Filter::InsertHashes(std::span<const uint64_t> hashes) {
   BLOOMLAB_RETURN_IF_ERROR(CheckTakesHashes(strategy()));
-  BulkInsert(*kernels_, Draws(draws_.ranges(), target()), hashes,
+  BulkInsert(*core_.kernels, Draws(core_.draws.ranges(), target()), hashes,
              mutable_words(), 1);
   return absl::OkStatus();
 }
@@ -215,13 +230,18 @@ absl::Status Filter::MayContainHashes(std::span<const uint64_t> hashes,
 absl::Status Filter::MayContainHashes(std::span<const uint64_t> hashes,
                                       bool* found) const {
   BLOOMLAB_RETURN_IF_ERROR(CheckTakesHashes(strategy()));
-  kernels_->lookup(Draws(draws_.ranges(), target()), hashes, words().data(),
-                   found);
+  if (hashes.size() <= kFewKeys) {
+    for (const uint64_t hash : hashes)
+      *found++ = core_.kernels->lookup_hash(core_, hash);
+    return absl::OkStatus();
+  }
+  core_.kernels->lookup(Draws(core_.draws.ranges(), target()), hashes,
+                        words().data(), found);
   return absl::OkStatus();
 }
 
 void Filter::InsertConcurrent(const AnyKeys& keys) {
-  InsertAtomically(*kernels_, draws_, keys, mutable_words().data());
+  InsertAtomically(*core_.kernels, core_.draws, keys, mutable_words().data());
 }
 
 absl::Status Filter::MayContainConcurrent(const AnyKeys& keys,
@@ -234,7 +254,7 @@ absl::Status Filter::MayContainConcurrent(const AnyKeys& keys,
 void Filter::MayContainConcurrent(const AnyKeys& keys, bool* found) const {
   const uint64_t* const all = words().data();
   std::fill_n(found, keys.size(), true);
-  VisitWords(*kernels_, draws_, keys, all,
+  VisitWords(*core_.kernels, core_.draws, keys, all,
              [all, found](size_t key, uint64_t word, uint64_t mask) {
                found[key] &=
                    (mask & ~__atomic_load_n(all + word, __ATOMIC_RELAXED)) == 0;
@@ -267,7 +287,7 @@ double Filter::FprFromFill() const {
 std::vector<std::vector<uint64_t>> Filter::BitsOf(const AnyKeys& keys) const {
   std::vector<std::vector<uint64_t>> bits(keys.size());
   for (std::vector<uint64_t>& of_key : bits) of_key.reserve(k());
-  VisitWords(*kernels_, draws_, keys, words().data(),
+  VisitWords(*core_.kernels, core_.draws, keys, words().data(),
              [&bits](size_t key, uint64_t word, uint64_t mask) {
                for (; mask != 0; mask &= mask - 1)
                  bits[key].push_back(64 * word + std::countr_zero(mask));

@@ -52,6 +52,7 @@ absl::StatusOr<BitArray> BitArray::Create(uint64_t num_bits) {
 }
 
 void BitArray::Release::operator()(uint64_t* words) const {
+  if (mapped_bytes == kBorrowed) return;
   if (mapped_bytes != 0) {
     munmap(words, mapped_bytes);
   } else {

@@ -16,12 +16,19 @@ class BitArray {
   // Fails when memory is short.
   static absl::StatusOr<BitArray> Create(uint64_t num_bits);
 
+  // Words that another owns. Only a const Filter may hold them.
+  static BitArray Borrow(std::span<const uint64_t> words) {
+    return {const_cast<uint64_t*>(words.data()), words.size(), kBorrowed};
+  }
+
   std::span<const uint64_t> words() const { return {words_.get(), size_}; }
   std::span<uint64_t> words() { return {words_.get(), size_}; }
 
  private:
+  static constexpr size_t kBorrowed = SIZE_MAX;
+
   struct Release {
-    size_t mapped_bytes;  // 0 for memory from the heap.
+    size_t mapped_bytes;  // Or 0 for the heap, or kBorrowed.
     void operator()(uint64_t* words) const;
   };
 

@@ -12,6 +12,8 @@
 namespace bloomlab {
 namespace {
 
+uint64_t StoredBytes(uint64_t num_bits) { return (num_bits + 63) / 64 * 8; }
+
 // Unknown for a pipe.
 std::optional<uint64_t> BytesLeft(std::streambuf& in) {
   const std::streampos here = in.pubseekoff(0, std::ios::cur, std::ios::in);
@@ -42,7 +44,7 @@ uint64_t Read(std::istream& in, void* bytes, uint64_t size) {
 // Gathers chunks until the length is known to be right. Each is freed as it is
 // copied, so the peak stays near the filter's size.
 absl::StatusOr<Filter> ReadFromPipe(std::istream& in, uint64_t num_bytes,
-                                    const FilterOptions& options) {
+                                    const FilterSpec& spec, uint64_t seed) {
   constexpr uint64_t kChunkBytes = 1 << 20;
   const auto chunk_bytes = [&](uint64_t offset) {
     return std::min(kChunkBytes, num_bytes - offset);
@@ -59,7 +61,7 @@ absl::StatusOr<Filter> ReadFromPipe(std::istream& in, uint64_t num_bytes,
   if (in.peek() != std::istream::traits_type::eof()) ++offset;
   BLOOMLAB_RETURN_IF_ERROR(CheckLength(offset, num_bytes));
 
-  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, Filter::Create(options));
+  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, Filter::FromSpec(spec, seed));
   for (; !chunks.empty(); chunks.pop_back()) {
     offset = (chunks.size() - 1) * kChunkBytes;
     std::memcpy(&filter.mutable_words()[offset / 8], chunks.back().get(),
@@ -72,24 +74,33 @@ absl::StatusOr<Filter> ReadFromPipe(std::istream& in, uint64_t num_bytes,
 
 std::string_view StoredBits(const Filter& filter) {
   return {reinterpret_cast<const char*>(filter.words().data()),
-          (filter.num_bits() + 63) / 64 * 8};
+          StoredBytes(filter.num_bits())};
 }
 
-absl::StatusOr<Filter> ReadStoredBits(std::istream& in,
-                                      const FilterOptions& options) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const Layout* layout, FindLayout(options.layout));
-  BLOOMLAB_ASSIGN_OR_RETURN(
-      const Geometry geometry,
-      layout->MakeGeometry(*options.num_bits, *options.k));
-  const uint64_t num_bytes = (geometry.num_bits() + 63) / 64 * 8;
+absl::StatusOr<Filter> ReadStoredBits(std::istream& in, const FilterSpec& spec,
+                                      uint64_t seed) {
+  BLOOMLAB_RETURN_IF_ERROR(spec.type->Check(spec));
+  const uint64_t num_bytes = StoredBytes(spec.num_bits);
   const std::optional<uint64_t> left = BytesLeft(*in.rdbuf());
-  if (!left) return ReadFromPipe(in, num_bytes, options);
+  if (!left) return ReadFromPipe(in, num_bytes, spec, seed);
 
   BLOOMLAB_RETURN_IF_ERROR(CheckLength(*left, num_bytes));
-  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, Filter::Create(options));
+  BLOOMLAB_ASSIGN_OR_RETURN(Filter filter, Filter::FromSpec(spec, seed));
   BLOOMLAB_RETURN_IF_ERROR(CheckLength(
       Read(in, filter.mutable_words().data(), num_bytes), num_bytes));
   return filter;
+}
+
+absl::StatusOr<std::unique_ptr<const Filter>> ViewStoredBits(
+    std::string_view bytes, const FilterSpec& spec, uint64_t seed) {
+  BLOOMLAB_RETURN_IF_ERROR(spec.type->Check(spec));
+  BLOOMLAB_RETURN_IF_ERROR(
+      CheckLength(bytes.size(), StoredBytes(spec.num_bits)));
+  if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint64_t) != 0)
+    return BadInput("a view needs bytes that start at a multiple of 8");
+  return Filter::View(
+      spec, seed,
+      {reinterpret_cast<const uint64_t*>(bytes.data()), bytes.size() / 8});
 }
 
 }  // namespace bloomlab

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <istream>
+#include <memory>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -13,10 +14,14 @@ namespace bloomlab {
 
 std::string_view StoredBits(const Filter& filter);
 
-// Creates a filter of exactly options.num_bits bits from the rest of `in`. A
-// header's word is not taken for the size: memory goes only to bytes that are
-// really there, and too few or too many of them are an error.
-absl::StatusOr<Filter> ReadStoredBits(std::istream& in,
-                                      const FilterOptions& options);
+// Creates a filter from the rest of `in`. The spec's size is not trusted:
+// memory goes only to bytes that are really there, and too few or too many of
+// them are an error.
+absl::StatusOr<Filter> ReadStoredBits(std::istream& in, const FilterSpec& spec,
+                                      uint64_t seed);
+
+// The same without a copy.
+absl::StatusOr<std::unique_ptr<const Filter>> ViewStoredBits(
+    std::string_view bytes, const FilterSpec& spec, uint64_t seed);
 
 }  // namespace bloomlab

@@ -116,7 +116,8 @@ absl::StatusOr<Filter> ImportParquet(std::istream& in) {
   }
   if (first == 'P') return BadInput("not a Parquet Bloom filter");
   BLOOMLAB_ASSIGN_OR_RETURN(const uint64_t num_bytes, ReadNumBytes(in));
-  return ReadStoredBits(in, ParquetOptions(num_bytes));
+  return ReadStoredBits(in, Resolve(ParquetOptions(num_bytes))->spec,
+                        /*seed=*/0);
 }
 
 }  // namespace bloomlab

@@ -3,8 +3,8 @@
 //
 // An integer takes three rounds: after two, each byte of the result would still
 // be an XOR of four functions of a few key bytes, as in tabulation. A string
-// takes two rounds for every 16 bytes, from its end, and then four with its
-// length. Zeros past its end leave the first state as it is, so strings of any
+// takes two rounds per 16 bytes, from its end, then its length, then four more.
+// Zeros past its end leave the first state as it is, so strings of different
 // lengths can share a vector.
 
 #if defined(BLOOMLAB_HASHING_FAMILIES_AES_INL_H_) == defined(HWY_TARGET_TOGGLE)
@@ -14,14 +14,12 @@
 #define BLOOMLAB_HASHING_FAMILIES_AES_INL_H_
 #endif
 
-#include <algorithm>
 #include <array>
-#include <cstring>
 #include <string_view>
 
 #include "bloomlab/hashing/internal/aes_round-inl.h"
-#include "bloomlab/hashing/internal/bytes.h"
 #include "bloomlab/hashing/internal/family.h"
+#include "bloomlab/hashing/internal/last_block-inl.h"
 #include "bloomlab/hashing/internal/string_blocks-inl.h"
 #include "bloomlab/hashing/strategy.h"
 
@@ -32,7 +30,7 @@ namespace bloomlab::HWY_NAMESPACE {
 template <int kLastRounds>
 class BasicAes {
  public:
-  static constexpr uint32_t kLengthClasses[] = {3, 8, 16, 32, 48, 64, 80};
+  static constexpr uint32_t kLengthClasses[] = {3, 16, 32, 48, 64, 80, 96};
 
   explicit BasicAes(uint64_t seed) {
     const AesState zero = MakeAesState(0, 0);
@@ -44,21 +42,29 @@ class BasicAes {
   }
 
   HWY_INLINE uint64_t operator()(std::string_view key) const {
-    const AesState round_key = State(key_);
-    AesState state = State(start_);
-    size_t at = key.empty() ? 0 : (key.size() - 1) / 16 * 16;
-    state = state ^ LastBlock(key);
-    while (at != 0) {
-      at -= 16;
-      state = Absorb(state, BlockAt(key.data() + at), round_key);
-    }
-    return LowWord(Finish(state, MakeAesState(key.size(), 0), round_key));
+    return LowWord(StateOf(key));
   }
-
   HWY_INLINE uint64_t operator()(uint64_t key) const {
     return LowWord(StateOf(key));
   }
+
   // The same, as the low word of a vector.
+  HWY_INLINE AesState StateOf(std::string_view key) const {
+    const AesState round_key = State(key_);
+    AesState state = State(start_);
+    if (key.size() <= 16) {
+      state = state ^ LastBlock(key.data(), key.size(), 0);
+    } else {
+      size_t at = (key.size() - 1) / 16 * 16;
+      if (at == 0) __builtin_unreachable();
+      state = state ^ LastBlock(key.data(), key.size(), at);
+      do {
+        at -= 16;
+        state = Absorb(state, BlockAt(key.data() + at), round_key);
+      } while (at != 0);
+    }
+    return Finish(state, MakeAesState(key.size(), 0), round_key);
+  }
   HWY_INLINE AesState StateOf(uint64_t key) const {
     return Scramble(SplatAesState(key), State(key_));
   }
@@ -72,20 +78,22 @@ class BasicAes {
 
 #if BLOOMLAB_HAS_BYTE_PERMUTE
   // The hashes of kLanes strings; see StringBlocks.
-  HWY_INLINE V64 OfStrings(const std::string_view* keys,
-                           uintptr_t ahead) const {
+  template <class String>
+  HWY_INLINE V64 OfStrings(const String* keys, uintptr_t ahead) const {
     const StringBlocks strings(keys, ahead);
-    V64 states[] = {Wide(start_), Wide(start_)};
-    strings.VisitFromTheEnd([&](size_t half, V64 blocks) HWY_ATTR {
-      states[half] = Absorb(states[half], blocks, Wide(key_));
-    });
+    V64 states[2];
+    strings.VisitFromTheEnd(
+        [&](size_t half, V64 blocks, bool is_last) HWY_ATTR {
+          states[half] = is_last ? Wide(start_) ^ blocks
+                                 : Absorb(states[half], blocks, Wide(key_));
+        });
     return hn::ConcatEven(D64(),
                           Finish(states[1], strings.Sizes(1), Wide(key_)),
                           Finish(states[0], strings.Sizes(0), Wide(key_)));
   }
 #endif
 
- private:
+ protected:
   // Not vectors, which would tie this class's layout to the compiler's flags.
   using Words = std::array<uint64_t, 2>;
   static HWY_INLINE AesState State(const Words& words) {
@@ -106,23 +114,6 @@ class BasicAes {
     HWY_UNROLL(4)
     for (int i = 0; i < kLastRounds; ++i) state = AesRound(state, key);
     return state;
-  }
-
-  static HWY_INLINE AesState BlockAt(const char* bytes) {
-    AesState block;
-    std::memcpy(&block, bytes, sizeof(block));
-    return block;
-  }
-
-  // The last 1 to 16 bytes, padded with zeros.
-  static HWY_INLINE AesState LastBlock(std::string_view key) {
-    const char* const end = key.data() + key.size();
-    if (key.size() <= 8)
-      return MakeAesState(ReadShort(key.data(), key.size()), 0);
-    const size_t size = (key.size() - 1) % 16 + 1;
-    const uint64_t last = Read<uint64_t>(end - 8) >> (0 - 8 * size) % 64;
-    const uint64_t first = Read<uint64_t>(end - std::max<size_t>(size, 8));
-    return MakeAesState(size > 8 ? first : last, size > 8 ? last : 0);
   }
 
 #if BLOOMLAB_HAS_AES
@@ -163,8 +154,31 @@ struct Aes : BasicAes<4> {
   static constexpr HashTraits kTraits = {
       .name = "aes",
       .summary = "rounds of AES; the fastest sound hash where the CPU has them",
+      .takes_string_objects = true,
       .length_classes = kLengthClasses};
 };
+
+#if HWY_TARGET == HWY_AVX2
+// The same on integers, two keys per round, where the CPU has VAES.
+struct WideAes : Aes {
+  using Aes::Aes;
+  static bool RunsHere() { return __builtin_cpu_supports("vaes"); }
+
+  HWY_INLINE uint64_t operator()(uint64_t key) const {
+    return Aes::operator()(key);
+  }
+  template <Vector V>
+  HWY_INLINE V operator()(V keys) const {
+    const V64 key = Wide(key_);
+    const auto scramble = [key](V64 state) HWY_ATTR {
+      return WideAesRound(WideAesRound(WideAesRound(state, key), key), key);
+    };
+    return BLOOMLAB_BY_PART(
+        V, hn::InterleaveLower(scramble(hn::DupEven(Part(keys, p))),
+                               scramble(hn::DupOdd(Part(keys, p)))));
+  }
+};
+#endif
 
 struct AesV1 : BasicAes<2> {
   using BasicAes::BasicAes;

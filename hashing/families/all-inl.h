@@ -1,6 +1,5 @@
-// The list of hash families, with the retired ones last.
-// To add one, write a file in families/ (see
-// family.h), include it here and name its class in the list.
+// The hash families, in lists that are compiled apart. To add one, write a file
+// in this folder (see internal/family.h), include it here and put it in a list.
 
 #if defined(BLOOMLAB_HASHING_FAMILIES_ALL_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef BLOOMLAB_HASHING_FAMILIES_ALL_INL_H_
@@ -26,10 +25,11 @@
 
 namespace bloomlab::HWY_NAMESPACE {
 
-using Families =
-    TypeList<Xxh3, Xxh64, Murmur3, Wyhash, FoldMul, Aes, Fnv1a, Crc32,
-             MultiplyShift, Tabulation, StdHash, AbslHash, Division,
-             DivisionSmall, CarterWegman, WyhashV1, FoldMulV1, AesV1>;
+using PublishedHashes = TypeList<Xxh3, Xxh64, Murmur3, Wyhash>;
+using OwnHashes = TypeList<FoldMul, Aes>;
+using SimpleHashes = TypeList<Fnv1a, Crc32, MultiplyShift, Tabulation, StdHash,
+                              AbslHash, Division, DivisionSmall, CarterWegman>;
+using RetiredHashes = TypeList<WyhashV1, FoldMulV1, AesV1>;
 
 }  // namespace bloomlab::HWY_NAMESPACE
 

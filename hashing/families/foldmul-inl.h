@@ -1,6 +1,5 @@
-// bloomlab's own hash, for strings and single keys on CPUs without AES
-// instructions. It XORs the halves of a 128-bit product,
-// as wyhash does, and then multiplies once more.
+// bloomlab's own hash for CPUs without AES instructions. It XORs the halves of
+// a 128-bit product, as wyhash does, and then multiplies again.
 //
 // The fold alone, which is what Boost.Bloom does to integers, leaves strided
 // keys on a lattice: in split256, F then lay between 0.6 and 7 times its
@@ -49,21 +48,29 @@ class BasicFoldMul {
     } else {
       state = Absorb(state, ReadShort(bytes, size), 0);
     }
-    return kRetired ? Finish(state + size) : (*this)(state + size);
+    if (kRetired) return Finish(state + size);
+    const uint64_t folded = Fold(state + size);
+    return Finish(folded ^ (folded >> 32));
   }
 
   template <Lanes V>
     requires(OneLane<V> || kLanes == 8)
   HWY_INLINE V operator()(V key) const {
-    return Finish(MulFold(key ^ Splat<V>(left_), Splat<V>(0x9e3779b97f4a7c15)));
+    // After one Finish, bits j and j + 32 of the hash still flip together.
+    const V hash = Finish(Fold(key));
+    return kRetired ? hash : Finish(hash);
   }
 
  private:
-  // Without the shift F is as good, but the lowest bits would not avalanche.
   template <Lanes V>
-  static HWY_INLINE V Finish(V folded) {
-    if (!kRetired) folded = folded ^ Shr<32>(folded);
-    const V product = folded * Splat<V>(0x9fb21c651e98df25);
+  HWY_INLINE V Fold(V word) const {
+    return MulFold(word ^ Splat<V>(left_), Splat<V>(0x9e3779b97f4a7c15));
+  }
+
+  // Without the shift, the lowest bits would not avalanche.
+  template <Lanes V>
+  static HWY_INLINE V Finish(V word) {
+    const V product = word * Splat<V>(0x9fb21c651e98df25);
     return product ^ Shr<32>(product);
   }
 
@@ -79,7 +86,7 @@ struct FoldMul : BasicFoldMul<false> {
   using BasicFoldMul::BasicFoldMul;
   static constexpr HashTraits kTraits = {
       .name = "foldmul",
-      .summary = "folded 128-bit products and one multiplication",
+      .summary = "folded 128-bit products, and no special instruction",
       .length_classes = kLengthClasses};
 };
 

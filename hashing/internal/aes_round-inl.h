@@ -36,6 +36,15 @@ HWY_INLINE V AesRound(V state, V key) {
   return BitCast(d, hn::AESRound(BitCast(d8, state), BitCast(d8, key)));
 }
 
+#if HWY_TARGET == HWY_AVX2
+// For a CPU with VAES. Highway's AVX2 target does not assume it, and so splits
+// each round in two.
+HWY_INLINE V64 WideAesRound(V64 state, V64 key) {
+  asm("vaesenc %2, %1, %0" : "=x"(state.raw) : "x"(state.raw), "x"(key.raw));
+  return state;
+}
+#endif
+
 #else  // Highway's substitute is slow by design, and lacking on some targets.
 
 struct AesState {

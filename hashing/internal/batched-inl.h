@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -30,7 +31,8 @@ class Lengths {
   static constexpr size_t kTile = 256;
   static constexpr int32_t kLong = 1 << 20;  // Stands for any from there on.
 
-  HWY_NOINLINE explicit Lengths(std::span<const std::string_view> keys)
+  template <class String>
+  HWY_NOINLINE explicit Lengths(std::span<const String> keys)
       : count_(keys.size()) {
     int32_t shortest = kLong;
     int32_t longest = 0;
@@ -81,7 +83,8 @@ class Batched {
 
   // A single key is spared the set-up of the loops.
   void operator()(KeyBatch keys, uint64_t* values) const {
-    if (keys.size() != 1) return HashAll(keys, values);
+    if (keys.size() != 1 || keys.has_string_objects())
+      return HashAll(keys, values);
     *values = keys.has_strings() ? HashOne(keys.strings()[0])
                                  : hash_(keys.integers()[0]);
   }
@@ -93,26 +96,49 @@ class Batched {
 
   HWY_NOINLINE void HashAll(KeyBatch keys,
                             uint64_t* HWY_RESTRICT values) const {
+    if (!keys.has_strings())
+      return MapLanes(keys.integers().data(), keys.size(), values, hash_);
+    if constexpr (Family::kTraits.takes_string_objects) {
+      if (keys.has_string_objects())
+        return HashStrings(keys.string_objects(), values);
+    }
+    HashStrings(keys.strings(), values);
+  }
+
+  template <class String>
+  void HashStrings(std::span<const String> keys,
+                   uint64_t* HWY_RESTRICT values) const {
     constexpr size_t kWorthClasses = 32;
-    if (!keys.has_strings()) {
-      MapLanes(keys.integers().data(), keys.size(), values, hash_);
-    } else if constexpr (HashesStringVectors<Family>) {
-      HashInVectors(keys.strings(), values);
+    if constexpr (HashesStringVectors<Family>) {
+      HashInVectors(keys, values);
+    } else if constexpr (std::same_as<String, std::string>) {
+      HashInOrder(keys, values);
     } else if (keys.size() < kWorthClasses) {
-      for (const std::string_view key : keys.strings()) *values++ = hash_(key);
+      for (const std::string_view key : keys) *values++ = hash_(key);
     } else {
-      HashByClass(keys.strings(), values,
-                  std::make_index_sequence<kBounds.size() + 1>());
+      HashByClass(keys, values, std::make_index_sequence<kBounds.size() + 1>());
     }
   }
 
-  void HashInVectors(std::span<const std::string_view> keys,
+  // Strings on the heap cost more to fetch out of order than their branches do.
+  HWY_FLATTEN void HashInOrder(std::span<const std::string> keys,
+                               uint64_t* HWY_RESTRICT values) const {
+    constexpr size_t kAhead = 32;
+    for (size_t i = 0; i < keys.size(); ++i) {
+      PrefetchPast(&keys[i], 4 * kAhead * sizeof(keys[i]));
+      PrefetchString(keys[std::min(i + kAhead, keys.size() - 1)]);
+      values[i] = hash_(std::string_view(keys[i]));
+    }
+  }
+
+  template <class String>
+  void HashInVectors(std::span<const String> keys,
                      uint64_t* HWY_RESTRICT values) const {
-    StringVectors<Family> hashes(hash_, keys);
+    StringVectors<Family, String> hashes(hash_, keys);
     size_t i = 0;
     for (; i + kLanes <= keys.size(); i += kLanes)
       StoreLanes(hashes.template At<V64>(i), values + i);
-    for (; i < keys.size(); ++i) values[i] = hash_(keys[i]);
+    for (; i < keys.size(); ++i) values[i] = hash_(std::string_view(keys[i]));
   }
 
   static constexpr std::span<const uint32_t> kBounds =
@@ -127,8 +153,8 @@ class Batched {
   // A few classes get a loop each, without the paths for other lengths.
   static constexpr bool kLoopEach = kBounds.size() < 8;
 
-  template <size_t... kClass>
-  void HashByClass(std::span<const std::string_view> keys, uint64_t* values,
+  template <class String, size_t... kClass>
+  void HashByClass(std::span<const String> keys, uint64_t* values,
                    std::index_sequence<kClass...> /*classes*/) const {
     while (!keys.empty()) {
       const auto tile = keys.first(std::min(keys.size(), Lengths::kTile));
@@ -144,16 +170,16 @@ class Batched {
     }
   }
 
-  template <size_t kLow, size_t kHigh>
+  template <size_t kLow, size_t kHigh, class String>
   HWY_NOINLINE HWY_FLATTEN void HashSelected(
-      std::span<const int32_t> selected, const std::string_view* keys,
-      uintptr_t stride, uint64_t* HWY_RESTRICT values) const {
+      std::span<const int32_t> selected, const String* keys, uintptr_t stride,
+      uint64_t* HWY_RESTRICT values) const {
     for (const int32_t i : selected) {
       const std::string_view key = keys[i];
       if (key.size() < kLow || (kHigh < Lengths::kLong && key.size() > kHigh))
         __builtin_unreachable();
       // The CPU's own prefetcher cannot follow reads in this order.
-      PrefetchPast(&keys[i], Lengths::kTile * sizeof(key));
+      PrefetchPast(&keys[i], Lengths::kTile * sizeof(String));
       PrefetchPast(key.data(), stride);
       values[i] = hash_(key);
     }

@@ -49,6 +49,11 @@ class Draws {
            strategy_.hash->name == name;
   }
 
+  bool takes_string_objects() const {
+    return !of_hashes() && strategy_.scheme == Scheme::kRemix &&
+           strategy_.hash->takes_string_objects;
+  }
+
  private:
   Strategy strategy_;
   uint64_t seed_;

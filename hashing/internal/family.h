@@ -32,7 +32,8 @@ struct HashTraits {
   const char* summary;
   int bits = 64;
   bool stable = true;
-  const char* former_name = "";  // See Hash.
+  const char* former_name = "";       // See Hash.
+  bool takes_string_objects = false;  // See Hash; it doubles the code.
   // The rising lengths after which the hash of a string takes another path.
   // A batch is hashed class by class, so that these branches are predicted.
   std::span<const uint32_t> length_classes = kEveryShortLength;

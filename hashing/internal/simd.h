@@ -20,10 +20,11 @@
   (HWY_MAJOR * 100 + HWY_MINOR >= (major) * 100 + (minor))
 
 // What the target being compiled does quickly: rotate each lane by its own
-// count, pick any bytes of two vectors, pick any 32-bit words of two, or do a
-// round of AES. Highway 1.0.3 offers only the last.
+// count, load only some bytes, pick any bytes of two vectors, pick any 32-bit
+// words of two, or do a round of AES. Highway 1.0.3 offers only the last.
 #define BLOOMLAB_HAS_ROTATION \
   (BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3)
+#define BLOOMLAB_HAS_MASKED_LOAD BLOOMLAB_HAS_ROTATION
 #define BLOOMLAB_HAS_BYTE_PERMUTE \
   (BLOOMLAB_HWY_AT_LEAST(1, 2) && HWY_TARGET <= HWY_AVX3_DL)
 #define BLOOMLAB_HAS_WORD_PERMUTE \

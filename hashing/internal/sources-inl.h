@@ -135,7 +135,7 @@ class RemixSource {
 };
 
 // The same for strings, which it serves only key by key.
-template <HashesStringVectors Fused>
+template <HashesStringVectors Fused, class String>
 class StringSource {
  public:
   static constexpr bool kHasHash = true;
@@ -143,17 +143,14 @@ class StringSource {
 
   explicit StringSource(const Draws& draws) : fused_(draws.seed()) {}
 
+  // The keys must be whole bundles.
   HWY_INLINE size_t Start(KeyBatch keys) {
-    keys_ = keys.strings();
-    if (keys_.size() >= kWidth<Bundle>)
-      return keys_.size() / kWidth<Bundle> * kWidth<Bundle>;
-    std::ranges::copy(keys_, tail_.begin());
-    keys_ = tail_;
+    keys_ = {static_cast<const String*>(keys.data()), keys.size()};
     return keys.size();
   }
 
   struct Reader {
-    StringVectors<Fused> hashes;
+    StringVectors<Fused, String> hashes;
     template <Vector V>
     HWY_INLINE Remix<V> At(size_t i) const {
       return {hashes.template At<V>(i)};
@@ -163,8 +160,7 @@ class StringSource {
 
  private:
   Fused fused_;
-  std::span<const std::string_view> keys_;
-  std::array<std::string_view, kWidth<Bundle>> tail_;
+  std::span<const String> keys_;
 };
 
 // The draws of a V of keys, read from columns: `low` and `high` point at plane

@@ -55,8 +55,8 @@ TEST(NearKeysTest, DifferentialShowsFewDistinctFlips) {
     const bool odd = !even.empty() && even.back() % 2 != 0;
     if (odd) even.back() ^= 1;
     const uint64_t value = HashBytes(seed, even);
-    const uint64_t mask = DeriveSeed(0, value % 256);
-    return odd ? value ^ (value >> 8 & 1 ? mask : ~mask) : value;
+    const uint64_t mask = DeriveSeed(0, (value >> 32) % 256);
+    return odd ? value ^ (value >> 40 & 1 ? mask : ~mask) : value;
   };
   EXPECT_EQ(Failed(MakeHash("masks", hash), "uuids"), Names{"differential"});
 }

@@ -91,6 +91,32 @@ TEST(AnyKeys, EveryBatchCallTakesEveryRange) {
   ExpectAsOneByOne(std::vector<const char*>{"a", "b", "c", "d"});
 }
 
+// Above 3 MiB, a kernel of its own hashes the strings.
+TEST(AnyKeys, StringsGiveTheSameBitsInEveryForm) {
+  const TestKeys keys(5003);
+  std::string bytes = "skipped";
+  std::vector<int32_t> offsets = {7};
+  for (const std::string& key : keys.texts())
+    offsets.push_back(static_cast<int32_t>(bytes.append(key).size()));
+  const PackedStrings packed(offsets, bytes.data());
+  for (const Target& target : Targets()) {
+    for (const uint64_t num_bits : {1 << 16, 1 << 25}) {
+      const FilterOptions options = {
+          .num_bits = num_bits, .k = 8, .target = target.name};
+      Filter expected = Filter::Create(options).value();
+      for (const std::string& key : keys.texts()) expected.Insert(key);
+      for (const AnyKeys& form :
+           {AnyKeys(keys.strings()), AnyKeys(keys.texts()), AnyKeys(packed)}) {
+        Filter filter = Filter::Create(options).value();
+        filter.Insert(form.Slice(0, 9));
+        filter.Insert(form.Slice(9, form.size()));
+        EXPECT_TRUE(std::ranges::equal(filter.words(), expected.words()));
+        EXPECT_EQ(filter.CountMayContain(form), form.size()) << target.name;
+      }
+    }
+  }
+}
+
 TEST(AnyKeys, ThreadsShareARangeThatNeedsConverting) {
   ExpectAsOneByOne(std::ranges::to<std::vector>(std::views::iota(0, 270'000)));
 }

@@ -115,7 +115,7 @@ TEST(FilterFile, RefusesImpossibleHeadersWithValidChecksums) {
   EXPECT_TRUE(Refused(Forged(16, kMaxBits), "cut short"));
   EXPECT_TRUE(Refused(Forged(16, ~uint64_t{0}), "limit"));
   EXPECT_TRUE(Refused(Forged(40, '\x1b'), "unknown layout '\\"));
-  EXPECT_TRUE(Refused(Forged(72, 'z'), "unknown hash 'zxh3'"));
+  EXPECT_TRUE(Refused(Forged(72, 'z'), "unknown hash 'zes'"));
   EXPECT_TRUE(Refused(Forged(128 + 63, '\x80'), "past its size"));
 }
 
@@ -131,7 +131,8 @@ TEST(FilterFile, VersionTwoKeepsItsBytes) {
   std::string files;
   for (const char* layout : {"classic", "partitioned", "block512", "block64",
                              "split256", "split512", "sector512"}) {
-    Filter filter = Filled({.num_bits = 4096, .k = 8, .layout = layout});
+    Filter filter =
+        Filled({.num_bits = 4096, .k = 8, .layout = layout, .hash = "xxh3"});
     filter.Insert("caf\xc3\xa9");
     files += Written(filter);
   }

@@ -59,8 +59,9 @@ TEST(Filter, TakesKeysInEveryForm) {
 TEST(Filter, ReadyMadeHashesStandForTheirKeys) {
   const std::vector<uint64_t> keys = Integers(0, 1003);
   std::vector<uint64_t> hashes(keys.size());
-  FindHash("xxh3").value()->bind(/*seed=*/5, Targets().front())(keys,
-                                                                hashes.data());
+  FindHash(kDefaultHash)
+      .value()
+      ->bind(/*seed=*/5, Targets().front())(keys, hashes.data());
   for (const Layout* layout : Layouts()) {
     const FilterOptions options = {
         .num_keys = 1003, .fpr = 0.01, .layout = layout->name, .seed = 5};
@@ -228,6 +229,20 @@ TEST(TypedFilter, WritesTheBytesOfFilter) {
   ExpectTheBytesOfFilter<TypedFilter<typed::Split256, 8, typed::Aes>>();
   ExpectTheBytesOfFilter<TypedFilter<typed::Block512, 11, typed::Xxh64>>();
   ExpectTheBytesOfFilter<TypedFilter<typed::Classic, 3, typed::Murmur3>>();
+}
+
+TEST(TypedFilter, TakesOverAFilterOfAnyHashUnlessItNamesOne) {
+  const auto stored = [] {
+    Filter filter =
+        Filter::Create({.num_bits = 512, .k = 8, .hash = "xxh3"}).value();
+    filter.Insert("apple");
+    return filter;
+  };
+  EXPECT_TRUE(
+      (TypedFilter<typed::Split512, 8>::From(stored()).value().MayContain(
+          "apple")));
+  EXPECT_FALSE(
+      (TypedFilter<typed::Split512, 8, typed::Aes>::From(stored()).ok()));
 }
 
 TEST(TypedFilter, RefusesAFilterOfAnotherType) {

@@ -20,6 +20,16 @@ namespace bloomlab {
 
 class FingerprintSet {
  public:
+  // Calls on_new(i) for each value i that it did not hold, in order.
+  template <class OnNew>
+  void InsertAll(std::span<const uint64_t> values, const OnNew& on_new) {
+    constexpr size_t kAhead = 32;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (i + kAhead < values.size()) Prefetch(values[i + kAhead]);
+      if (Insert(values[i])) on_new(i);
+    }
+  }
+
   // True if the value is new.
   bool Insert(uint64_t value) {
     if (value == kFree) return !std::exchange(has_free_value_, true);

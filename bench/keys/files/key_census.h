@@ -13,6 +13,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "bloomlab/bench/keys/files/key_reader.h"
@@ -24,8 +25,9 @@ struct KeySummary {
   KeyKind kind = KeyKind::kStrings;
   uint64_t num_read = 0;  // Duplicates included.
   uint64_t num_distinct = 0;
-  uint64_t num_padded = 0;  // Distinct keys with a space or tab at either end.
-  std::string first_key;    // Fit to print.
+  bool is_estimate = false;  // Of num_distinct and num_padded.
+  uint64_t num_padded = 0;   // Distinct keys with a space or tab at either end.
+  std::string first_key;     // Fit to print.
   // Of the set of keys: their order, repeats and line ends do not change it.
   uint64_t checksum = 0;
 
@@ -41,5 +43,14 @@ using NewKeyVisitor =
 // Makes one pass.
 absl::StatusOr<KeySummary> CountKeys(KeyReader& reader,
                                      const NewKeyVisitor& visit = {});
+
+// The same up to 2^21 distinct keys. Beyond, it counts a sample of at least
+// 2^18 in under 100 MB, and gives no checksum. num_distinct is then an upper
+// bound: the estimate plus four standard deviations (0.8%), or num_read if
+// less.
+absl::StatusOr<KeySummary> EstimateKeys(KeyReader& reader);
+
+// Writes the 64-bit fingerprints by which these tell keys apart.
+void Fingerprint(KeyBatch keys, std::vector<uint64_t>& fingerprints);
 
 }  // namespace bloomlab

@@ -11,24 +11,6 @@
 namespace bloomlab {
 namespace {
 
-// Without --n, the filter is sized for `default_keys`.
-absl::StatusOr<FilterOptions> ParseFilterOptions(const Arguments& arguments,
-                                                 uint64_t default_keys) {
-  BLOOMLAB_ASSIGN_OR_RETURN(const Goal goal,
-                            ParseGoal(arguments, default_keys));
-  BLOOMLAB_ASSIGN_OR_RETURN(const Strategy strategy, ParseStrategy(arguments));
-  BLOOMLAB_ASSIGN_OR_RETURN(const auto seed, arguments.Get("seed", ParseCount));
-  return FilterOptions{.num_keys = goal.num_keys,
-                       .fpr = goal.fpr,
-                       .num_bits = goal.num_bits,
-                       .k = goal.k,
-                       .layout = arguments.Text("layout"),
-                       .hash = strategy.hash->name,
-                       .scheme = SchemeName(strategy.scheme),
-                       .seed = seed,
-                       .hash_bits = strategy.hash_bits};
-}
-
 // Finds what is wrong whatever the keys are, before a long pass over them.
 absl::Status CheckArguments(const Arguments& arguments) {
   if (!arguments.Has("fpr") && !HasMemoryFlag(arguments)) {
@@ -63,7 +45,7 @@ absl::Status CheckNotEmpty(const Arguments& arguments, const KeyReader& reader,
 absl::StatusOr<uint64_t> CountDistinctKeys(const Arguments& arguments,
                                            KeyReader& reader) {
   BLOOMLAB_RETURN_IF_ERROR(reader.AllowRereading());
-  BLOOMLAB_ASSIGN_OR_RETURN(const KeySummary summary, CountKeys(reader));
+  BLOOMLAB_ASSIGN_OR_RETURN(const KeySummary summary, EstimateKeys(reader));
   BLOOMLAB_RETURN_IF_ERROR(CheckNotEmpty(arguments, reader, summary.num_read));
   if (summary.num_read > 0) std::cerr << summary.ToString() << '\n';
   return summary.num_distinct;
@@ -71,10 +53,11 @@ absl::StatusOr<uint64_t> CountDistinctKeys(const Arguments& arguments,
 
 // In one pass, a weak hash sets as few bits as repeated keys do. A second
 // filter, of 2 bits per key with the default hash, tells them apart by counting
-// the distinct keys. The xxHash families are sound, and are spared its cost.
+// the distinct keys. That hash and xxHash are sound, and are spared its cost.
 absl::StatusOr<std::optional<Filter>> CreateCounter(
     const FilterOptions& options) {
-  if (options.hash.starts_with("xxh")) return std::nullopt;
+  if (options.hash == kDefaultHash || options.hash.starts_with("xxh"))
+    return std::nullopt;
   return Filter::Create({.num_bits = std::clamp<uint64_t>(2 * *options.num_keys,
                                                           1 << 20, kMaxBits),
                          .k = 1,
@@ -156,7 +139,7 @@ Command FilterBuildCommand() {
       {{"KEYS", "", "A key file, or -; without --n it is read twice",
         Option::kValue, /*required=*/true},
        {"--layout", "NAME", "Layout (default: the one that `plan` marks)"},
-       {"--hash", "NAME", "Hash (default: xxh3)"},
+       {"--hash", "NAME", "Hash (default: aes)"},
        {"--scheme", "NAME", "Scheme (default: the hash's own)"},
        {"--hash-bits", "B", "Keep only the low B bits of the hash"},
        {"--seed", "S",

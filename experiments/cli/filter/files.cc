@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "bloomlab/experiments/cli/size_flags.h"
 #include "bloomlab/filters/bloom/kept_fpr.h"
 #include "bloomlab/filters/parquet.h"
 
@@ -41,6 +42,10 @@ Sizing NotedFilter::ToSizing() const {
           filter.layout().PromisedFpr(filter.spec(), num_keys)};
 }
 
+double NotedFilter::ExcusedFpr() const {
+  return notes.num_keys == 0 || Overfull() ? 0 : Fpr();
+}
+
 double NotedFilter::Fpr() const {
   return FprOfBits(filter, notes.num_keys, /*counted=*/false);
 }
@@ -63,6 +68,23 @@ absl::StatusOr<NotedFilter> LoadNamedFilter(const std::string& name) {
 
 absl::StatusOr<Filter> ImportNamedParquet(const std::string& name) {
   return ReadNamed(name, ImportParquet);
+}
+
+absl::StatusOr<FilterOptions> ParseFilterOptions(const Arguments& arguments,
+                                                 uint64_t default_keys) {
+  BLOOMLAB_ASSIGN_OR_RETURN(const Goal goal,
+                            ParseGoal(arguments, default_keys));
+  BLOOMLAB_ASSIGN_OR_RETURN(const Strategy strategy, ParseStrategy(arguments));
+  BLOOMLAB_ASSIGN_OR_RETURN(const auto seed, arguments.Get("seed", ParseCount));
+  return FilterOptions{.num_keys = goal.num_keys,
+                       .fpr = goal.fpr,
+                       .num_bits = goal.num_bits,
+                       .k = goal.k,
+                       .layout = arguments.Text("layout"),
+                       .hash = strategy.hash->name,
+                       .scheme = SchemeName(strategy.scheme),
+                       .seed = seed,
+                       .hash_bits = strategy.hash_bits};
 }
 
 std::vector<Option> WithOutputOptions(std::vector<Option> options) {
@@ -123,12 +145,15 @@ absl::Status CheckFpr(double fpr, const std::optional<Sizing>& target,
 
 absl::Status SaveOutput(const Arguments& arguments, const NotedFilter& noted,
                         double fpr) {
+  return SaveAs(arguments.Text("out"), IfOutputExists(arguments), noted, fpr);
+}
+
+absl::Status SaveAs(const std::string& out, IfExists if_exists,
+                    const NotedFilter& noted, double fpr) {
   const Filter& filter = noted.filter;
-  const std::string out = arguments.Text("out");
   BLOOMLAB_RETURN_IF_ERROR(
-      out == "-"
-          ? WriteFilter(filter, std::cout, noted.notes)
-          : SaveFilter(filter, out, noted.notes, IfOutputExists(arguments)));
+      out == "-" ? WriteFilter(filter, std::cout, noted.notes)
+                 : SaveFilter(filter, out, noted.notes, if_exists));
   std::cerr << absl::StrFormat(
       "Wrote %s: %s with %s, %s, K = %d; its bits give F = %s\n",
       out == "-" ? "the filter" : out, filter.layout().name,

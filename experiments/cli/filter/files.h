@@ -22,12 +22,20 @@ struct NotedFilter {
   Sizing ToSizing() const;
   // The F of its bits.
   double Fpr() const;
+  // The same unless it is overfull, and then 0. Its hash may give it a higher F
+  // than planned, which is not the doing of keys added later.
+  double ExcusedFpr() const;
   // Whether the bits show more keys than it was sized for, beyond chance.
   bool Overfull() const;
 };
 
 absl::StatusOr<NotedFilter> LoadNamedFilter(const std::string& name);
 absl::StatusOr<Filter> ImportNamedParquet(const std::string& name);
+
+// Of the size flags, --layout, --hash and the like. Without --n, the filter is
+// sized for `default_keys`.
+absl::StatusOr<FilterOptions> ParseFilterOptions(const Arguments& arguments,
+                                                 uint64_t default_keys);
 
 // The same options, and then --out and --force.
 std::vector<Option> WithOutputOptions(std::vector<Option> options);
@@ -48,10 +56,14 @@ absl::Status CheckFpr(double fpr, const std::optional<Sizing>& target,
 // Also says on standard error what was written, with `fpr` as its F.
 absl::Status SaveOutput(const Arguments& arguments, const NotedFilter& noted,
                         double fpr);
+absl::Status SaveAs(const std::string& out, IfExists if_exists,
+                    const NotedFilter& noted, double fpr);
 absl::Status WriteOutput(const Arguments& arguments, std::string_view bytes);
 
 // The subcommands of `filter` that read keys.
 Command FilterBuildCommand();
 Command FilterQueryCommand();
+Command FilterAddCommand();
+Command FilterDedupCommand();
 
 }  // namespace bloomlab

@@ -113,18 +113,13 @@ absl::StatusOr<Exit> Merge(const Arguments& arguments) {
   BLOOMLAB_ASSIGN_OR_RETURN(const auto max_fpr, ParseMaxFpr(arguments));
   const std::vector<std::string>& names = arguments.Texts("FILE");
   BLOOMLAB_ASSIGN_OR_RETURN(NotedFilter merged, LoadNamedFilter(names.front()));
-  // A part's hash may give it a higher F than planned with no excess of keys.
-  // That is not the merge's doing, so such an F stands as the target.
-  const auto excused_fpr = [](const NotedFilter& part) {
-    return part.notes.num_keys == 0 || part.Overfull() ? 0 : part.Fpr();
-  };
-  double excused = excused_fpr(merged);
+  double excused = merged.ExcusedFpr();
   for (const std::string& name : names | std::views::drop(1)) {
     BLOOMLAB_ASSIGN_OR_RETURN(const NotedFilter other, LoadNamedFilter(name));
     BLOOMLAB_RETURN_IF_ERROR(WithContext(
         absl::StrFormat("cannot merge %s and %s", names.front(), name),
         MergeInto(merged, other)));
-    excused = std::max(excused, excused_fpr(other));
+    excused = std::max(excused, other.ExcusedFpr());
   }
   const double fpr = merged.Fpr();
   std::optional<Sizing> target;
@@ -181,6 +176,8 @@ Command FilterCommand() {
       .subcommands = {
           FilterBuildCommand(),
           FilterQueryCommand(),
+          FilterAddCommand(),
+          FilterDedupCommand(),
           {.name = "info",
            .summary = "Check a filter file and describe it",
            .example = "bloomlab filter info urls.bloom --json",

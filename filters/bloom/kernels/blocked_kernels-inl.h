@@ -11,6 +11,7 @@
 
 #include "bloomlab/filters/bloom/kernels/kernels.h"
 #include "bloomlab/filters/bloom/kernels/pipeline-inl.h"
+#include "bloomlab/hashing/families/aes-inl.h"
 #include "bloomlab/hashing/internal/family.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -20,30 +21,12 @@ template <class Layout>
 class BlockedKernels {
  public:
   static void Insert(const Draws& draws, KeyBatch keys, uint64_t* words) {
-    RunFastest(draws, keys, words,
-               []<class Some>(uint64_t* words, const auto& offsets,
-                              const Some& some, size_t /*key*/, int k)
-                   HWY_ATTR {
-                     if constexpr (OneLane<typename Some::Value>) {
-                       Layout::InsertOne(words + offsets[0], some, k);
-                     } else {
-                       Layout::Insert(words, offsets, some, k);
-                     }
-                   });
+    RunFastest(draws, keys, words, InsertProbe());
   }
 
   static void Lookup(const Draws& draws, KeyBatch keys, const uint64_t* words,
                      bool* found) {
-    RunFastest(
-        draws, keys, words,
-        [found]<class Some>(const uint64_t* words, const auto& offsets,
-                            const Some& some, size_t key, int k) HWY_ATTR {
-          if constexpr (OneLane<typename Some::Value>) {
-            found[key] = Layout::LookupOne(words + offsets[0], some, k);
-          } else {
-            Layout::Lookup(words, offsets, some, k, found + key);
-          }
-        });
+    RunFastest(draws, keys, words, LookupProbe{found});
   }
 
   static void Visit(const Draws& draws, KeyBatch keys, const uint64_t* words,
@@ -58,6 +41,36 @@ class BlockedKernels {
   }
 
  private:
+  // What the pipeline does with some keys. From(key) is the probe for the part
+  // of a batch that starts at that key.
+  struct InsertProbe {
+    template <class Offsets, class Some>
+    HWY_INLINE void operator()(uint64_t* words, const Offsets& offsets,
+                               const Some& some, size_t /*key*/, int k) const {
+      if constexpr (OneLane<typename Some::Value>) {
+        Layout::InsertOne(words + offsets[0], some, k);
+      } else {
+        Layout::Insert(words, offsets, some, k);
+      }
+    }
+    InsertProbe From(size_t /*key*/) const { return {}; }
+  };
+
+  struct LookupProbe {
+    bool* found;
+
+    template <class Offsets, class Some>
+    HWY_INLINE void operator()(const uint64_t* words, const Offsets& offsets,
+                               const Some& some, size_t key, int k) const {
+      if constexpr (OneLane<typename Some::Value>) {
+        found[key] = Layout::LookupOne(words + offsets[0], some, k);
+      } else {
+        Layout::Lookup(words, offsets, some, k, found + key);
+      }
+    }
+    LookupProbe From(size_t key) const { return {found + key}; }
+  };
+
   // A stepwise source fills the ring a tile at a time, so its tile and the keys
   // that wait to probe must fit in it together.
   using Stepwise = StepwiseSource<128>;
@@ -86,31 +99,43 @@ class BlockedKernels {
     Run(draws, keys, rest...);
   }
 
-  template <class Family, class... Others, class... Rest>
+  template <class Family, class... Others, class Word, class Probe>
   static HWY_INLINE void RunCommon(TypeList<Family, Others...> /*fused*/,
                                    const Draws& draws, KeyBatch keys,
-                                   const Rest&... rest) {
-    if constexpr (std::invocable<Family, V64>) {
-      if (!keys.has_strings() && draws.HashIs(Family::kTraits.name)) {
-        return Pipeline<Layout, RemixSource<256, Family>, true>::Run(
-            draws, keys, rest...);
+                                   Word* words, const Probe& probe) {
+    const auto run = [&]<class Source>(KeyBatch some) HWY_ATTR {
+      Pipeline<Layout, Source, true>::Run(draws, some, words, probe);
+    };
+    if (!draws.HashIs(Family::kTraits.name)) {
+      if constexpr (sizeof...(Others) != 0)
+        return RunCommon(TypeList<Others...>(), draws, keys, words, probe);
+    } else if (!keys.has_strings()) {
+#if HWY_TARGET == HWY_AVX2
+      if constexpr (std::same_as<Family, Aes>) {
+        if (WideAes::RunsHere())
+          return run.template operator()<RemixSource<256, WideAes>>(keys);
       }
-    }
-    if constexpr (HashesStringVectors<Family>) {
+#endif
+      return run.template operator()<RemixSource<256, Family>>(keys);
+    } else if constexpr (HashesStringVectors<Family>) {
       // For strings, fusing pays only where the probes wait long.
       constexpr uint64_t kWaitsAboveBits = 8 * (uint64_t{3} << 20);
-      if (draws.HashIs(Family::kTraits.name) &&
-          draws.ranges().blocks * Layout::kTraits.block_bits >
-              kWaitsAboveBits) {
-        return Pipeline<Layout, StringSource<Family>, true>::Run(draws, keys,
-                                                                 rest...);
+      if (draws.ranges().blocks * Layout::kTraits.block_bits >
+          kWaitsAboveBits) {
+        const KeyBatch bundles =
+            keys.Slice(0, keys.size() / kWidth<Bundle> * kWidth<Bundle>);
+        if (keys.has_string_objects()) {
+          run.template operator()<StringSource<Family, std::string>>(bundles);
+        } else {
+          run.template operator()<StringSource<Family, std::string_view>>(
+              bundles);
+        }
+        return Pipeline<Layout, Hashed, true>::Run(
+            draws, keys.Slice(bundles.size(), keys.size()), words,
+            probe.From(bundles.size()));
       }
     }
-    if constexpr (sizeof...(Others) != 0) {
-      RunCommon(TypeList<Others...>(), draws, keys, rest...);
-    } else {
-      Pipeline<Layout, Hashed, true>::Run(draws, keys, rest...);
-    }
+    run.template operator()<Hashed>(keys);
   }
 
   // Inserts the key into an empty block, and reports the words that it set.

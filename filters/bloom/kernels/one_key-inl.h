@@ -1,5 +1,5 @@
-// One key under `remix`, from its hash, in any layout: the whole of the typed
-// filter, and Filter's short cut around the set-up of a batch.
+// Probes for one key under `remix`, in any layout: for TypedFilter, and for
+// Filter's one-key calls.
 
 #if defined(BLOOMLAB_FILTERS_BLOOM_KERNELS_ONE_KEY_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -17,8 +17,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
-template <class Family>
-HWY_INLINE Remix<uint64_t> DrawsOf(const Family& hash, uint64_t key) {
+template <class Family, class Key>
+HWY_INLINE Remix<uint64_t> DrawsOf(const Family& hash, Key key) {
   return {hash(key)};
 }
 
@@ -35,7 +35,8 @@ struct RemixInVector : Remix<uint64_t> {
   }
 };
 
-HWY_INLINE RemixInVector DrawsOf(const Aes& hash, uint64_t key) {
+template <class Key>
+HWY_INLINE RemixInVector DrawsOf(const Aes& hash, Key key) {
   const AesState state = hash.StateOf(key);
   return {{LowWord(state)}, state};
 }

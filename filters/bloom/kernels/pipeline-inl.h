@@ -111,7 +111,7 @@ class Pipeline {
     // The fastest lookups wait even for L2, so prefetching pays there too.
     constexpr bool kOutrunsL2 =
         BLOOMLAB_HAS_BYTE_PERMUTE && kCommon && std::is_const_v<Word>;
-    const bool far = num_bits > kFitsL2Bits;
+    const bool far = num_bits > FitsL2Bits();
     const bool prefetch = far || (kOutrunsL2 && num_bits > kNearL1Bits);
     const size_t probe_lag = far ? kFarProbeLag : kNearProbeLag;
 

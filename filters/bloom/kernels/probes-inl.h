@@ -25,10 +25,7 @@ HWY_INLINE void KeepInMemory(Array& array) {
 // The CPU's own prefetcher loses the stream of keys among the filter's misses.
 // `index` may lie past the batch.
 HWY_INLINE void PrefetchKey(KeyBatch keys, size_t index) {
-  const void* first = keys.has_strings()
-                          ? static_cast<const void*>(keys.strings().data())
-                          : keys.integers().data();
-  PrefetchPast(first, index * sizeof(uint64_t));
+  PrefetchPast(keys.data(), index * sizeof(uint64_t));
 }
 
 // The bytes of a plane from `first` on, one in each lane.
@@ -108,7 +105,7 @@ HWY_INLINE V MissingInLines(const uint64_t* words, const Offsets& offsets,
   // Made directly, since IndicesFromVec would want the upper bits cleared.
   using Indices = decltype(hn::IndicesFromVec(d8, hn::Zero(d8)));
   const auto line = [&](size_t i) HWY_ATTR {
-    return BitCast(d8, hn::Load(D64(), words + (offsets[i] & kOffsetMask)));
+    return BitCast(d8, hn::LoadU(D64(), words + (offsets[i] & kOffsetMask)));
   };
   // Two lanes at a time, the bytes take the place of their indices.
   const auto pick = [&](V64 indices, size_t p, size_t lane) HWY_ATTR {

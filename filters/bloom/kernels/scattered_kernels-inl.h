@@ -50,7 +50,7 @@ class ScatteredKernels {
     const DrawRanges& ranges = draws.ranges();
     const uint64_t num_bits =
         Layout::FirstBit(ranges.k - 1, ranges.positions) + ranges.positions;
-    if (num_bits <= kFitsL2Bits) {
+    if (num_bits <= FitsL2Bits()) {
       RunBySource<Loop, uint32_t, false>(draws, rest...);
     } else if (num_bits <= kNarrowStagingBits) {
       RunBySource<Loop, uint32_t, true>(draws, rest...);

@@ -23,7 +23,7 @@ namespace bloomlab::HWY_NAMESPACE {
 
 template <class Layout, class Word>
 struct SplitLayout {
-  using FusedHashes = TypeList<Xxh3, Aes>;
+  using FusedHashes = TypeList<Aes, Xxh3>;
 
   static constexpr size_t kWords = 8;
   static constexpr int kLastBit = 8 * sizeof(Word) - 1;
@@ -41,7 +41,7 @@ struct SplitLayout {
     for (size_t w = 0; w < kWords; w += kStep) {
       auto mask = OneAt(Layout::Bits(draws, 0, w));
       if (HasSecondPlane(k)) mask |= OneAt(Layout::Bits(draws, 1, w));
-      hn::Store(hn::Load(D(), words + w) | mask, D(), words + w);
+      hn::StoreU(hn::LoadU(D(), words + w) | mask, D(), words + w);
     }
   }
 
@@ -50,13 +50,13 @@ struct SplitLayout {
                                    int k) {
     const auto* words = reinterpret_cast<const Word*>(block);
     if (BLOOMLAB_HAS_ROTATION && !HasSecondPlane(k)) {  // One step shorter.
-      return hn::AllTrue(D(), hn::TestBit(hn::Load(D(), words),
+      return hn::AllTrue(D(), hn::TestBit(hn::LoadU(D(), words),
                                           OneAt(Layout::Bits(draws, 0, 0))));
     }
     auto all_set = hn::Set(D(), ~Word{0});  // In the lowest bits.
     HWY_UNROLL(8)
     for (size_t w = 0; w < kWords; w += kStep) {
-      const auto present = hn::Load(D(), words + w);
+      const auto present = hn::LoadU(D(), words + w);
       all_set &= BringDown(present, Layout::Bits(draws, 0, w));
       if (HasSecondPlane(k))
         all_set &= BringDown(present, Layout::Bits(draws, 1, w));

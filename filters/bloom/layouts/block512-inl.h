@@ -101,7 +101,7 @@ struct Block512 : WordLayout<Block512> {
         const auto* line =
             reinterpret_cast<const uint32_t*>(words + offsets[i]);
         const auto picked = hn::TwoTablesLookupLanes(
-            d, hn::Load(d, line), hn::Load(d, line + 8),
+            d, hn::LoadU(d, line), hn::LoadU(d, line + 8),
             hn::IndicesFromVec(d, WidenBytes(d, which[i])));
         const bool all_set =
             hn::AllTrue(di, BitCast(di, picked << WidenBytes(d, to_sign[i]) |

@@ -30,7 +30,7 @@ struct Split256 : SplitLayout<Split256, uint32_t> {
       .groups = 8,
       .max_k = 8,
       .parquet_salts = true};
-  using FusedHashes = TypeList<Xxh3, Aes, Xxh64>;
+  using FusedHashes = TypeList<Aes, Xxh3, Xxh64>;
 
   template <class Draws>
   static HWY_INLINE hn::Vec<D> Bits(const Draws& draws, int plane,

@@ -1,3 +1,5 @@
+// The answers to a batch of keys, one bool each.
+
 #pragma once
 
 #include <array>
@@ -6,9 +8,16 @@
 #include <cstdint>
 #include <span>
 
+#include "bloomlab/hashing/internal/status.h"
 #include "bloomlab/hashing/key_batch.h"
 
 namespace bloomlab {
+
+inline absl::Status CheckRoom(size_t num_keys, std::span<bool> found) {
+  if (found.size() == num_keys) return absl::OkStatus();
+  return BadInput("there are %d keys, but %d places for their answers",
+                  num_keys, found.size());
+}
 
 // How many answers of look_up(some keys, found) are true, over all the keys.
 template <class LookUp>

@@ -1,0 +1,7 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "bloomlab/hashing/families/published_hashes.cc"
+#include "bloomlab/hashing/internal/simd.h"
+
+#include "bloomlab/hashing/internal/define_hashes-inl.h"
+
+BLOOMLAB_DEFINE_HASHES(PublishedHashes)
