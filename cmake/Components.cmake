@@ -25,6 +25,10 @@ function(bloomlab_options target)
     -ffp-contract=off
     # An enclosing project without a build type would get unoptimised kernels.
     $<$<CONFIG:>:-O3>)
+  # Debian's Abseil includes <ciso646>, which has a #warning.
+  if(absl_VERSION VERSION_LESS 20250000)
+    target_compile_options(${target} PRIVATE -Wno-cpp)
+  endif()
 endfunction()
 
 # Parsing these takes most of the time of a typical file.
