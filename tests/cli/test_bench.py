@@ -180,7 +180,7 @@ def test_a_ratio_is_that_of_the_fastest_eligible_rows(bloomlab, tmp_path):
     peer_ns = [float(row["ns_per_key"]) for row in rows if row["library"] != "bloomlab"]
     assert float(contest["best_ns"]) == our_ns
     assert contest["ours"] == "split512 K=8 aes"
-    (default,) = [r for r in ours if (r["layout"], r["k"], r["hash"]) == ("split512", "8", "xxh3")]
+    (default,) = [r for r in ours if (r["layout"], r["k"], r["hash"]) == ("split512", "8", "aes")]
     assert contest["ours_ns"] == default["ns_per_key"]
     if "Boost.Bloom: absent" not in printed:
         for ratio, ns in [("ratio", "ours_ns"), ("best_ratio", "best_ns")]:

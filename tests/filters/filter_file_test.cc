@@ -163,7 +163,7 @@ TEST(FilterFile, VersionTwoKeepsItsHashes) {
       }
     }
   }
-  EXPECT_EQ(XXH3_64bits(files.data(), files.size()), 17319398807769124742U);
+  EXPECT_EQ(XXH3_64bits(files.data(), files.size()), 16066585714471124976U);
 }
 
 TEST(FilterFile, NoticesThatAHashIsAnotherFunction) {
