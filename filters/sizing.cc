@@ -150,10 +150,10 @@ absl::Status Unreachable(const FilterType& type, const Goal& goal,
 // Whether `other` would do the same job in two thirds of the memory.
 bool WastesMemory(const Sizing& sizing, const Goal& goal,
                   const FilterType& other, const Strategy& strategy) {
-  constexpr uint64_t kTriflingBits = uint64_t{4096} * 8;
+  constexpr uint64_t kNegligibleBits = uint64_t{4096} * 8;
   const bool size_is_free = goal.num_keys && goal.fpr;
   const uint64_t bits = size_is_free ? sizing.spec.num_bits : *goal.num_bits;
-  if (size_is_free && bits <= kTriflingBits) return false;
+  if (size_is_free && bits <= kNegligibleBits) return false;
   return Sizer(other, goal.k, strategy)
              .Best(sizing.num_keys, bits * 2 / 3)
              .fpr < goal.fpr.value_or(sizing.fpr);

@@ -57,7 +57,7 @@ std::vector<Option> SweepKeys() {
        {"--queries", "Q",
         "Absent keys asked in each trial (default: as needed)"},
        {"--precision", "P", "Run until the 95% interval is this narrow: 1%"},
-       {"--budget", "KEYS", "About the most keys a cell uses (default: 250M)"},
+       {"--budget", "KEYS", "About the most keys per cell (default: 250M)"},
        {"--seed", "S", "The seed of the run (default: 0)"}});
   return keys;
 }

@@ -131,7 +131,7 @@ bool InsertByRegions(const Job& job) {
   const size_t num_items = std::min(
       {job.keys.size(), job.words.size(), kMaxScratchBytes / sizeof(uint64_t)});
   const size_t each = num_items / job.num_threads;
-  // Alone it pays from two keys a line; for threads it also spares atomics.
+  // On one thread it pays from two keys per line. Several also avoid atomics.
   const size_t least = job.num_threads == 1
                            ? 2 * job.words.size() / kWordsPerLine
                            : kMinBulkKeys;

@@ -14,7 +14,7 @@ namespace bloomlab {
 // `counted`, and else an upper guess at them, or 0.
 double FprOfBits(const Filter& filter, uint64_t num_keys, bool counted);
 
-// Whether a sound hash would have set far more bits for so many distinct keys.
+// Whether an ideal hash would have set far more bits for so many distinct keys.
 bool HasTooFewBits(const Filter& filter, uint64_t num_keys);
 
 // Above this F, a filter that was sized for `num_keys` at `target` has missed

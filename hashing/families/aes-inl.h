@@ -153,7 +153,7 @@ struct Aes : BasicAes<4> {
   using BasicAes::BasicAes;
   static constexpr HashTraits kTraits = {
       .name = "aes",
-      .summary = "rounds of AES; the fastest sound hash where the CPU has them",
+      .summary = "rounds of AES; the fastest where the CPU has them",
       .takes_string_objects = true,
       .length_classes = kLengthClasses};
 };

@@ -81,7 +81,7 @@ class Batched {
  public:
   explicit Batched(Family hash) : hash_(std::move(hash)) {}
 
-  // A single key is spared the set-up of the loops.
+  // A single key skips the set-up of the loops.
   void operator()(KeyBatch keys, uint64_t* values) const {
     if (keys.size() != 1 || keys.has_string_objects())
       return HashAll(keys, values);

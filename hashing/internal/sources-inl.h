@@ -117,7 +117,7 @@ class RemixSource {
     };
   }
 
-  // Makes the tile the source's own, as Keep() needs it to be.
+  // Copies the tile into the column, which Keep() changes in place.
   HWY_INLINE void Own(size_t count) {
     if (inputs_ != column_.values) std::copy_n(inputs_, count, column_.values);
     inputs_ = column_.values;

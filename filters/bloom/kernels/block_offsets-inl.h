@@ -18,9 +18,9 @@ HWY_BEFORE_NAMESPACE();
 namespace bloomlab::HWY_NAMESPACE {
 
 // How a key's block is staged between its draw and its probe. kNarrow promises
-// no more than kNarrowRange blocks. Wide vectors are short of reads, and so
-// stage finished offsets in 32 bits; narrow ones are short of arithmetic, and
-// leave the last steps to scalar code.
+// no more than kNarrowRange blocks. AVX-512 kernels are limited by loads, so
+// they stage finished offsets in 32 bits. Narrower ones are limited by vector
+// arithmetic, so they leave the last steps to scalar code.
 template <uint32_t kBlockWords, bool kNarrow>
 struct BlockStaging {
   static constexpr bool kFinished = kNarrow && kLanes == 8;
@@ -68,7 +68,7 @@ class BlockOffsets {
     return Staging::Offset(LoadAs<V>(blocks_.data()));
   }
 
-  // For those who do not ask for each offset.
+  // For a layout that reads All() rather than each offset.
   HWY_INLINE void PrefetchAll() const {
     HWY_UNROLL(16)
     for (size_t i = 0; i < kWidth<V>; ++i) Prefetch(i);

@@ -89,7 +89,7 @@ class BlockedKernels {
   template <class... Rest>
   static HWY_INLINE void RunFastest(const Draws& draws, KeyBatch keys,
                                     const Rest&... rest) {
-    // The x86 targets below AVX2 are too rare to earn their compile time.
+    // x86 targets below AVX2 are rare, so they get only the general kernel.
     if constexpr (!HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX2) {
       if (draws.strategy().scheme == Scheme::kRemix &&
           IsCommon(draws.ranges())) {

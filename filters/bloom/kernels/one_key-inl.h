@@ -69,8 +69,8 @@ class OneKey {
       return Layout::LookupOne(words + draws.Block(ranges.blocks) * kBlockWords,
                                draws, ranges.k);
     } else {
-      // Four probes to a branch: seldom are all set for an absent key, so it is
-      // predicted, whereas a branch on each would be a coin toss.
+      // One branch per four probes: an absent key seldom passes all four, so it
+      // is predicted. A branch per probe would be mispredicted half the time.
       uint64_t all_set = 1;
       for (int j = 0; j < ranges.k; ++j) {
         const uint64_t bit = Bit(draws, j, ranges.positions);

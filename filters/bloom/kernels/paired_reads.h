@@ -1,5 +1,5 @@
-// The cache serves only two reads a cycle, which limits the fastest kernels. So
-// they stage 32-bit values where those suffice, and read two at a time.
+// The cache serves only two reads per cycle, which limits the fastest kernels.
+// So they stage 32-bit values where those suffice, and read two at a time.
 
 #pragma once
 

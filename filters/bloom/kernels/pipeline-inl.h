@@ -178,12 +178,12 @@ class Pipeline {
   static constexpr size_t kNearProbeLag = 96;
   static constexpr size_t kFarProbeLag = Source::kHasHash ? 176 : 128;
 
-  // Changes nothing, but lets the compiler drop branches.
+  // Returns k, with a bound that lets the compiler drop branches.
   static HWY_INLINE int Bounded(int k) {
     return kCommon ? HWY_MIN(k, kDrawsPerPlane) : k;
   }
 
-  // A function of its own, so that it has all the registers.
+  // Not inlined, so that the loop has all the registers.
   template <bool kPrefetch, size_t kProbeLag, class Word, class Store,
             class Probe>
   static HWY_NOINLINE HWY_FLATTEN void RunSteadily(size_t key, size_t end,
@@ -191,7 +191,8 @@ class Pipeline {
                                                    KeyBatch keys, int k,
                                                    const Store& shared_store,
                                                    const Probe& shared_probe) {
-    // Copies, which no write to the filter can be suspected of changing.
+    // Local copies, so that the compiler knows no write to the filter changes
+    // them.
     Store store = shared_store;
     Probe probe = shared_probe;
     for (; key < end; key += kStep) {

@@ -57,7 +57,7 @@ HWY_INLINE V64 BlendLanes(size_t first, const SplatOf& splat) {
 }
 
 // words[indices[i] >> kShift] in each lane i. Blended loads are faster than the
-// gather instruction on AMD, and are spared Intel's mitigations.
+// gather instruction on AMD, and avoid Intel's Downfall mitigation.
 template <Vector V, int kShift = 0, class Indices>
 HWY_INLINE V GatherWords(const uint64_t* words, const Indices& indices) {
   const auto splat = [&](size_t i) HWY_ATTR {
@@ -99,7 +99,7 @@ HWY_INLINE void StoreFound(V missing, bool* found) {
 template <uint64_t kOffsetMask = ~uint64_t{0}, class Offsets, Vector V>
 HWY_INLINE V MissingInLines(const uint64_t* words, const Offsets& offsets,
                             V bytes, V bits) {
-  // Or the compiler would spill the lines, to spare a second call their loads.
+  // Or the compiler would spill the lines, to reuse them in a second call.
   asm volatile("" : "+r"(words));
   const hn::Repartition<uint8_t, D64> d8;
   // Made directly, since IndicesFromVec would want the upper bits cleared.

@@ -50,7 +50,8 @@ class ScatteredLookup {
   // its reads would wait for the vector that stored it.
   static constexpr size_t kPrefetchLag = 64;
   static constexpr size_t kTestLag = kPrefetch ? 176 : 96;
-  // So few keys would spend their time waiting for the round before.
+  // With this few keys left, each round would wait for the one before, so
+  // several rounds are tested together.
   static constexpr size_t kFew = 32;
   static constexpr int kRoundsForFew = 4;
 

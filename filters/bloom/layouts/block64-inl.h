@@ -1,4 +1,4 @@
-// One 64-bit word with all K bits: one load a key, at the highest price in F.
+// One 64-bit word with all K bits: one load per key, and the highest F.
 //
 //   | ..1....1.1......1...1... |
 //

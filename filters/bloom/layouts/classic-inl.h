@@ -1,5 +1,5 @@
 // Bloom's own layout: K bits anywhere, repeats allowed. The lowest F for its
-// memory, and K cache misses a key.
+// memory, and K cache misses per key.
 //
 //   | ...1..........1....1.................1........1.. |
 //
