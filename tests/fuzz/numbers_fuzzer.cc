@@ -39,7 +39,7 @@ void Fuzz(std::string_view text) {
   for (const CountParser parse : {ParseBits, ParseBytes}) {
     FuzzRange(text, parse);
   }
-  for (const NumberParser parse : {ParseNumber, ParseFraction, ParseSeconds}) {
+  for (const auto parse : {ParseNumber, ParseFraction, ParseSeconds}) {
     FuzzRange(text, parse);
   }
 }
